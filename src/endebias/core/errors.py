@@ -1,0 +1,16 @@
+"""The error that users can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class EndebiasError(ValueError):
+    """Bad input or settings. The message names the cause, so commands print it alone."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> EndebiasError:
+    """The error for a name that is not among `known`, with the nearest one."""
+    names = sorted(known)
+    nearest = get_close_matches(name, names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return EndebiasError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")

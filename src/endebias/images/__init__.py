@@ -1,0 +1,1 @@
+"""Image files, pretrained backbones and their features."""

@@ -1,0 +1,53 @@
+"""One table as Markdown, CSV and LaTeX."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+
+from endebias.core.files import write_text
+
+LATEX_SYMBOLS = {"±": r"$\pm$", "τ": r"$\tau$", "×": r"$\times$", "−": "$-$", "–": "--"}
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Numbers to six digits; text that a spreadsheet would run as a formula gets an apostrophe."""
+    safe = frame.map(spreadsheet_text).rename(columns=spreadsheet_text)
+    write_text(path, safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
+
+
+def spreadsheet_text(cell: object) -> object:
+    if isinstance(cell, str) and re.match(r"[=@\t\r]|[+-](?![\d.]+(e[+-]?\d+)?$)", cell):
+        return f"'{cell}"
+    return cell
+
+
+def write_table(stem: Path, caption: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> None:
+    """Write the formatted cells `shown` to `stem`.md and .tex, and `numbers` to `stem`.csv."""
+    cells = shown.fillna("").astype(str)
+    write_csv(numbers, Path(f"{stem}.csv"))
+    write_text(Path(f"{stem}.md"), f"{_markdown(caption)}\n\n{_grid(cells, 'github')}\n")
+    body = f"\\caption{{{_latex(caption)}}}\n{_grid(cells, 'latex_raw')}"
+    write_text(Path(f"{stem}.tex"), f"\\begin{{table}}\n\\centering\n{body}\n\\end{{table}}\n")
+
+
+def _grid(cells: pd.DataFrame, style: str) -> str:
+    escape = _markdown if style == "github" else _latex
+    headers = [escape(str(name)) for name in cells.columns]
+    return tabulate(cells.map(escape).to_numpy(), headers, tablefmt=style, disable_numparse=True)
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\|<*`]|\](?=\())", r"\\\1", text)
+
+
+def _latex(text: str) -> str:
+    special = {char: f"\\{char}" for char in "&%$#_{}"} | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+    }
+    return text.translate(str.maketrans(special | LATEX_SYMBOLS))
