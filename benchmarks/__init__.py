@@ -1,0 +1,1 @@
+"""Measurements outside the DVC pipeline."""

@@ -1,0 +1,1 @@
+"""A file a data set, each with `fetch` and `load`, loaded by name."""

@@ -1,0 +1,13 @@
+"""The five standard folds of a regression."""
+
+import numpy as np
+
+from endebias.core.data import TEST, TRAIN, VALIDATION
+
+FOLDS = 5
+
+
+def fold_splits(part: np.ndarray) -> np.ndarray:
+    """Splits (folds, rows) from each row's part, 0 to 5. Part 5 is the test set of every fold."""
+    validates = part == np.arange(FOLDS)[:, None]
+    return np.where(part == FOLDS, TEST, np.where(validates, VALIDATION, TRAIN))

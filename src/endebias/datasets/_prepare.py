@@ -1,0 +1,97 @@
+"""Turn a loaded data set into the folder that training and evaluation read."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from endebias.core.data import TRAIN, About
+from endebias.core.errors import EndebiasError
+from endebias.core.files import digest
+from endebias.core.settings import Strict
+from endebias.datasets._types import Dataset, Images, SequencePairs
+from endebias.images.reading import SIDE, pixel_batches
+
+
+class Model(Strict):
+    """Which network learns from each kind of input."""
+
+    backbone: str
+    full_networks: bool  # fine-tune the backbone and train DeepDTA, instead of using fixed features
+    hidden: list[int]
+
+
+def prepare(
+    dataset: Dataset, model: Model, featurise: Callable[[Images], np.ndarray], folder: Path
+) -> None:
+    inputs, target = dataset.inputs, dataset.truth.target
+    split = np.atleast_2d(dataset.split)
+    for part, name in enumerate(("training", "validation", "test")):
+        if not (split == part).any(axis=1).all():
+            raise EndebiasError(f"{dataset.caption} has no {name} rows.")
+
+    mlp = f"an MLP ({'-'.join(map(str, model.hidden))})" if model.hidden else "a linear head"
+    network, learner, kernels = "mlp", mlp, []
+    if isinstance(inputs, SequencePairs):
+        _write_pairs(inputs, model.full_networks, folder)
+        network, kernels = "deepdta" if model.full_networks else "pair_mlp", list(inputs.kernels)
+        learner = "DeepDTA" if model.full_networks else f"{mlp} over n-gram counts"
+    elif isinstance(inputs, Images):
+        _write_features(featurise(inputs), split[0] == TRAIN, folder)
+        learner = f"{mlp} on frozen {model.backbone} features"
+        if model.full_networks:
+            write_pixels(inputs, folder / "pixels.npy")
+            network, learner = "backbone", f"fine-tuned {model.backbone}"
+    elif dataset.supplied_features and model.full_networks:
+        raise EndebiasError("Fine-tuning needs images, but the source holds features.")
+    else:
+        _write_features(inputs, split[0] == TRAIN, folder)
+        if dataset.supplied_features:
+            learner = f"{mlp} on supplied frozen {model.backbone} features"
+
+    np.save(folder / "split.npy", split.astype(np.int8))
+    np.savez(folder / "truth.npz", **vars(dataset.truth))
+    about = About(
+        caption=f"{dataset.caption}; {learner}",
+        classes=int(target.max()) + 1 if target.dtype.kind == "i" else 0,
+        groups=dataset.groups,
+        published_as=dataset.published_as,
+        image_shape=dataset.image_shape,
+        network=network,
+        hidden=model.hidden,
+        backbone=model.backbone if network == "backbone" else None,
+        kernels=kernels,
+        digest=digest(sorted(folder.iterdir())),
+    )
+    (folder / "about.json").write_text(about.model_dump_json(indent=1))
+
+
+def _write_features(features: np.ndarray, training: np.ndarray, folder: Path) -> None:
+    if not np.isfinite(features).all():
+        raise EndebiasError("The features hold NaN or infinite values.")
+    # One deviation for all: scaling each feature alone would inflate the nearly dead ones.
+    features = features.astype(np.float32)
+    mean = features[training].mean(axis=0, dtype=np.float64).astype(np.float32)
+    features -= mean
+    deviation = features[training].std()
+    np.save(folder / "features.npy", (features / deviation).astype(np.float16))
+    np.savez(folder / "scaling.npz", mean=mean, deviation=deviation)
+
+
+def write_pixels(images: Images, path: Path) -> None:
+    """Decode once into a uint8 .npy file, a batch at a time."""
+    header = {"descr": "|u1", "fortran_order": False, "shape": (len(images.paths), SIDE, SIDE, 3)}
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+        for batch in pixel_batches(images.paths, images.crop):
+            file.write(batch.tobytes())
+
+
+def _write_pairs(inputs: SequencePairs, as_tokens: bool, folder: Path) -> None:
+    from endebias.datasets._sequences import ngram_features, tokens
+
+    sides = {"drugs": (inputs.drugs, 5), "proteins": (inputs.proteins, 3)}
+    for (name, (sequences, longest)), length in zip(sides.items(), inputs.lengths, strict=True):
+        table = tokens(sequences, length) if as_tokens else ngram_features(sequences, longest)
+        np.save(folder / f"{name}.npy", table)
+    np.save(folder / "pairs.npy", inputs.pairs)

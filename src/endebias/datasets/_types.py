@@ -1,0 +1,42 @@
+"""What a data set's `load` returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from endebias.core.data import Truth
+from endebias.images.reading import Crop
+
+
+@dataclass(frozen=True)
+class Images:
+    paths: list[Path]
+    crop: Crop
+
+
+@dataclass(frozen=True)
+class SequencePairs:
+    drugs: list[str]
+    proteins: list[str]
+    pairs: np.ndarray  # (rows, 2): positions in the two lists
+    lengths: tuple[int, int]  # DeepDTA's, for drugs and proteins
+    kernels: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    caption: str
+    inputs: np.ndarray | Images | SequencePairs
+    truth: Truth  # integer targets are classes, and floats make a regression
+    groups: list[str]
+    split: np.ndarray  # (rows,), or (folds, rows) for a regression
+    published_as: str | None = None
+    image_shape: list[int] | None = None
+    supplied_features: bool = False  # whether the inputs already went through a backbone
+
+
+def crossed(target: np.ndarray, attribute: np.ndarray, values: int = 2) -> Truth:
+    """The truth whose groups cross the class with an attribute of so many values."""
+    target, attribute = np.asarray(target, np.int64), np.asarray(attribute, np.int64)
+    return Truth(target, attribute, target * values + attribute)

@@ -1,0 +1,1 @@
+"""Choose among recorded trials and score them against the truth."""

@@ -1,0 +1,1 @@
+"""A file a method, each with `Settings` and `fit`, loaded by name."""

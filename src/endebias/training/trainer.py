@@ -1,0 +1,163 @@
+"""What a method is handed: some members of a task, and ways to train and query networks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from endebias.core.data import TEST, TRAIN, VALIDATION
+from endebias.core.seeds import derive
+from endebias.core.settings import Trial
+from endebias.training import loop, losses
+from endebias.training.networks import Network
+from endebias.training.optimisers import SGLD, Fused, Optimiser, Stacked
+from endebias.training.recorder import Record, Recorder, Score
+from endebias.training.task import Task
+
+
+@dataclass(frozen=True)
+class Member:
+    """One repeat of one trial."""
+
+    repeat: int
+    trial: int
+    settings: Any  # the method's `Settings`
+
+
+@dataclass
+class Trainer:
+    """Members with the same rows that train together. Tensors lead with the member."""
+
+    task: Task
+    members: Sequence[Member]
+    score: Score | None = None  # decides which epoch's weights `fit` keeps; by default the last
+    labels: Tensor = field(init=False)  # observed, of the training rows
+
+    def __post_init__(self) -> None:
+        self.classes, self.device = self.task.classes, self.task.inputs.device
+        self.settings = self.members[0].settings
+        observed = self.task.observed.labels[[member.repeat for member in self.members]]
+        self.labels = self.tensor(observed[:, self.rows(TRAIN)])
+
+    def rows(self, part: int) -> np.ndarray:
+        return self.task.observed.rows(self.members[0].repeat, part)
+
+    def features(self, part: int) -> np.ndarray:
+        assert self.task.features is not None
+        return self.task.features[self.rows(part)].astype(np.float32)
+
+    def tensor(self, values: Any) -> Tensor:
+        tensor = torch.as_tensor(np.asarray(values))
+        return (tensor.float() if tensor.is_floating_point() else tensor).to(self.device)
+
+    def setting(self, name: str) -> Tensor:
+        """Each member's value of a setting, as a column."""
+        return self.tensor([[float(getattr(m.settings, name))] for m in self.members])
+
+    def seed(self, member: Member, purpose: str) -> int:
+        """The same for all trials of a repeat, so trials differ in their settings alone."""
+        return derive(self.task.seed, purpose, member.repeat)
+
+    def each_repeat(self, compute: Callable[[Member, np.ndarray], Any]) -> list[Any]:
+        """`compute(member, labels)` for every member, called once a repeat."""
+        results: dict[int, Any] = {}
+        for member, labels in zip(self.members, self.labels.cpu().numpy(), strict=True):
+            if member.repeat not in results:
+                results[member.repeat] = compute(member, labels)
+        return [results[member.repeat] for member in self.members]
+
+    def network(self, purpose: str = "final") -> Network:
+        network = self.task.build([self.seed(m, purpose) for m in self.members]).to(self.device)
+        if not self.classes:
+            network.output_bias().data.fill_(self.labels.mean())
+        return network
+
+    def criterion(self, outputs: Tensor, labels: Tensor) -> Tensor:
+        """The ordinary loss of the task."""
+        return (losses.cross_entropy if self.classes else losses.squared_error)(outputs, labels)
+
+    def plain_loss(self, network: Network) -> loop.Loss:
+        return lambda batch, rows: self.criterion(network(batch), self.labels[:, rows])
+
+    def predict(self, network: Network, part: int, forward: Any = None) -> Tensor:
+        return loop.predict(network, self.task.inputs, self.rows(part), self.settings, forward)
+
+    def train(
+        self,
+        phase: str,
+        module: nn.Module,
+        loss: loop.Loss,
+        *,
+        counts: Tensor | None = None,
+        epochs: int | None = None,
+        temperature: float = 0.0,
+        observer: loop.Observer | None = None,
+    ) -> None:
+        """Run the loop. `counts` says how often each member sees each row in an epoch."""
+        rows, first = self.rows(TRAIN), self.members[0]
+        repeats = None
+        if counts is not None and self.task.stacks:
+            # Stacked members share their batches, so a row weighs more instead of recurring.
+            loss = _weighted(loss, counts / counts.mean(-1, keepdim=True))
+        elif counts is not None:
+            repeats = counts[0].cpu().numpy()
+
+        trials: list[Trial] = [member.settings for member in self.members]
+        parameters = [p for p in module.parameters() if p.requires_grad]
+        optimiser: Optimiser = (
+            Stacked(parameters, trials) if self.task.stacks else Fused(parameters, trials[0])
+        )
+        if temperature:
+            optimiser = SGLD(optimiser, len(rows), temperature)
+        schedule = self.settings.model_copy(update={"epochs": epochs or self.settings.epochs})
+        loop.train(
+            module, loss, optimiser, self.task.inputs, rows, schedule, self.seed(first, phase),
+            counts=repeats,
+            observer=observer,
+            checkpoints=self.task.checkpoints,
+            name=f"{phase}-repeat{first.repeat}-trial{first.trial}",
+        )  # fmt: skip
+
+    def fit(
+        self,
+        network: Network | None = None,
+        loss: loop.Loss | None = None,
+        *,
+        module: nn.Module | None = None,
+        counts: Tensor | None = None,
+    ) -> Record:
+        """Train a method's final `network` (part of `module`, if that holds more) and record it."""
+        network = network or self.network()
+        recorder = Recorder(network, self._held_out, self.task.stacks, self.score)
+        loss = loss or self.plain_loss(network)
+        self.train("final", module or network, loss, counts=counts, observer=recorder)
+        return recorder.record()
+
+    def oversample(self, chosen: Tensor) -> Record:
+        """ERM on the training set plus the setting `copies` copies of the chosen rows."""
+        record = self.fit(counts=1 + self.setting("copies") * chosen)
+        record.oversampled = chosen.cpu().numpy()
+        return record
+
+    def _held_out(self, network: Network) -> tuple[Tensor, Tensor]:
+        def answers(part: int) -> Tensor:
+            outputs = self.predict(network, part)
+            return (outputs.max(-1).indices.short() if self.classes else outputs[..., 0]).cpu()
+
+        return answers(VALIDATION), answers(TEST)
+
+
+def _weighted(loss: loop.Loss, weights: Tensor) -> loop.Loss:
+    return lambda batch, rows: loss(batch, rows) * weights[:, rows]
+
+
+def teams(task: Task, members: Sequence[Member]) -> Iterator[list[Member]]:
+    """The members that can train as one model: those with the same rows, if the network stacks."""
+    grouped: dict[object, list[Member]] = {}
+    for position, member in enumerate(members):
+        key = task.observed.split[member.repeat].tobytes() if task.stacks else position
+        grouped.setdefault(key, []).append(member)
+    yield from grouped.values()

@@ -1,0 +1,1 @@
+"""Tables and image folders as users save them."""

@@ -1,0 +1,124 @@
+"""Refuse bad params before anything trains."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+
+from endebias.core import plugins
+from endebias.core.errors import EndebiasError, unknown
+from endebias.core.files import write_text
+from endebias.core.settings import Strict, Trial, trials
+from endebias.methods import end
+from stages.common import all_params, param, run
+from stages.common.cell import Cell
+from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
+
+Names = Annotated[list[str], Field(min_length=1)]
+ROBUST = ["robust", "robust_given_attribute"]
+OTHER_SOURCES = ["chexpert", "pneumonia", "framingham"]
+
+
+class RegressionMethods(Strict):
+    baselines: list[str]
+    end: list[str]
+
+
+class Methods(RegressionMethods):
+    ablations: list[str]
+    robust: list[str]
+
+
+class Harder(Strict):
+    datasets: list[str]
+    rates: list[Rate]
+
+
+TOP = {
+    "noise": Rate,
+    "seed": NonNegativeInt,
+    "rates": Annotated[list[Rate], Field(min_length=4, max_length=4)],  # dvc.yaml reads four
+    "runtime": Runtime,
+    "sources": dict[str, str | None],
+    "datasets": dict[str, DatasetEntry],
+    "profile": dict,
+}
+EXPERIMENT = {
+    "datasets": Names,
+    "repeats": PositiveInt,
+    "tau": Taus,
+    "training": dict,
+    "identifier": dict,
+}
+REGRESSION = EXPERIMENT | {"methods": RegressionMethods}
+PROFILE = EXPERIMENT | {
+    "name": Annotated[str, Field(pattern=r"^[\w-]+$")],
+    "backbone": str,
+    "full_networks": bool,
+    "methods": Methods,
+    "inferred_rules": list[Annotated[str, Field(pattern="^inferred_groups$")]],
+    "harder": Harder,
+    "regression": dict,
+}
+
+
+def check_names(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
+    for name in set(names) - set(known):
+        raise unknown(kind, name, known)
+
+
+def check_section(prefix: str, kinds: dict[str, Any], others: Iterable[str] = ()) -> None:
+    section = param(prefix.rstrip("."), dict) if prefix else all_params()
+    known = [prefix + key for key in (*kinds, *others)]
+    check_names("params key", (prefix + key for key in section), known)
+    for key, kind in kinds.items():
+        param(prefix + key, kind)
+
+
+def check_trials(cell: Cell, section: str, kind: type[Trial]) -> None:
+    try:
+        grid = trials(kind, cell.data, cell.section("training"), cell.section(section))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            raise unknown(f"setting of {cell.key(section)}", name, kind.model_fields) from error
+        raise EndebiasError(
+            f"In params.yaml, {name} of {cell.key(section)}: {problem['msg']} "
+            f"(got {problem['input']!r})."
+        ) from error
+    if kind is end.Identifier and len(grid) > 1:
+        raise EndebiasError(f"{cell.key(section)} takes single values; the search is over tau.")
+
+
+def check_experiment(datasets: list[str], lists: dict[str, list[str]], baselines: set[str]) -> None:
+    check_names("data set", datasets, param("datasets"))
+    check_names("baseline method", lists["baselines"], baselines)
+    check_names("method of the list end", lists["end"], ["end"])
+    check_names("ablation", lists.get("ablations", []), set(end.VARIANTS) - {"end"})
+    check_names("robust method", lists.get("robust", []), ROBUST)
+    for data in datasets:
+        check_trials(Cell(data), "identifier", end.Identifier)
+        for name in ["end", *lists["baselines"], *lists.get("robust", [])]:
+            check_trials(Cell(data), name, plugins.load("methods", name).Settings)
+
+
+def main() -> None:
+    check_section("", TOP)
+    check_section("profile.", PROFILE, plugins.names("methods"))
+    check_section("profile.regression.", REGRESSION, plugins.names("methods"))
+    loaders = [entry["loader"] for entry in param("datasets").values()]
+    check_names("loader", loaders, plugins.names("datasets"))
+    check_names("source", param("sources"), [*param("datasets"), *loaders, *OTHER_SOURCES])
+    profile, regression = param("profile"), param("profile.regression")
+    baselines = set(plugins.names("methods")) - {"end", *ROBUST}
+    datasets = [*profile["datasets"], *profile["harder"]["datasets"]]
+    check_experiment(datasets, profile["methods"], baselines)
+    check_experiment(regression["datasets"], regression["methods"], {"erm", "hard"})
+    # Always the same bytes: the stages that wait for this file do not rerun because of it.
+    write_text(Path("data/params.checked"), "ok\n")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,31 @@
+"""The sections of params.yaml that stages share."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt
+
+from endebias.core.noise import Kind
+from endebias.core.settings import Strict
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Taus = Annotated[
+    list[Annotated[float, Field(gt=0, lt=1)]],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    Field(min_length=1),
+]
+
+
+class DatasetEntry(Strict):
+    loader: str  # a file in src/endebias/datasets
+    options: dict[str, Any] = Field(default_factory=dict)  # for its `load`
+    file: str | None = None  # users' own data, under data/own
+    backbone: str | None = None  # instead of the profile's
+    hidden: list[PositiveInt] = Field(default_factory=list)
+    noise_kind: Kind = "symmetric"
+
+
+class Runtime(Strict):
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+    threads: PositiveInt  # for training; more than one changes the last digits
+    workers: PositiveInt | None  # threads for features; null is one a core
+    checkpoint_seconds: NonNegativeFloat

@@ -1,0 +1,50 @@
+"""What the stages that train share: the device, the task and its checkpoints."""
+
+import hashlib
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from pydantic import NonNegativeInt
+
+from endebias.core.files import digest
+from endebias.core.settings import Trial
+from endebias.training.checkpoints import Checkpoints
+from endebias.training.devices import choose_device
+from endebias.training.task import Task, prepared_task
+from stages.common import param
+from stages.common.cell import Cell
+from stages.common.schema import Runtime
+
+
+def start_torch() -> torch.device:
+    runtime = param("runtime", Runtime)
+    torch.set_num_threads(runtime.threads)
+    torch.set_flush_denormal(True)  # Weights decaying towards 0 would slow the CPU manyfold.
+    torch.backends.cudnn.benchmark = True
+    return choose_device(runtime.device)
+
+
+@contextmanager
+def checkpoints(*identity: object) -> Iterator[Checkpoints]:
+    """A folder named by `identity`, the seed and all loaded project code; removed on success."""
+    project = [
+        m for n, m in sys.modules.items() if n.startswith(("endebias", "stages", "__main__"))
+    ]
+    code = digest(sorted({Path(file) for m in project if (file := getattr(m, "__file__", None))}))
+    key = repr((identity, param("seed", NonNegativeInt), code, torch.__version__))
+    folder = Path("data/checkpoints", hashlib.sha256(key.encode()).hexdigest()[:24])
+    yield Checkpoints(folder, param("runtime", Runtime).checkpoint_seconds)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def cell_task(cell: Cell, method: str, trials: Sequence[Trial], *files: Path) -> Iterator[Task]:
+    """The cell's task. `files` are what else the run reads."""
+    data = cell.about(), digest([cell.path("labels.npz"), *files])
+    with checkpoints(cell, method, trials, data) as saved:
+        seed = param("seed", NonNegativeInt)
+        yield prepared_task(cell.prepared, cell.observed(), seed, start_torch(), saved)

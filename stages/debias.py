@@ -1,0 +1,35 @@
+"""Train END's final model on the training set plus copies of each non-empty SCF set."""
+
+from functools import partial
+
+import numpy as np
+
+from endebias.core.files import atomic_folder
+from endebias.core.settings import trials
+from endebias.methods import end
+from endebias.training.runs import all_members, run_method
+from stages.common import run
+from stages.common.cell import Cell
+from stages.common.training import cell_task
+
+
+def main(data: str, rate: str, variant: str) -> None:
+    cell = Cell(data, rate)
+    files = [
+        cell.path(variant, "scf", f"repeat{r}.npz") for r in range(len(cell.observed().labels))
+    ]
+    taus = np.load(files[0])["taus"].tolist()
+    sets = {
+        (repeat, tau): chosen
+        for repeat, file in enumerate(files)
+        for tau, chosen in zip(taus, np.load(file)["sets"], strict=True)
+    }
+    grid = trials(end.Settings, data, cell.section("training"), cell.section("end"), {"tau": taus})
+    output = cell.path(variant, "run")
+    with cell_task(cell, variant, grid, *files) as task, atomic_folder(output) as folder:
+        members = [m for m in all_members(task, grid) if sets[m.repeat, m.settings.tau].any()]
+        run_method(partial(end.fit, scf=sets), task, members, cell.truth(), folder)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,86 @@
+"""Figures of the identifier's first repeat at `noise`. Only the digits' galleries go into git."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from endebias.core.data import TRAIN, VALIDATION, is_minority
+from endebias.core.files import atomic_folder
+from endebias.core.records import Predictions, RunInfo
+from endebias.datasets._types import Images
+from endebias.evaluation import selection
+from endebias.images.reading import read_pixels
+from endebias.reporting import identifier_figures as draw
+from endebias.reporting.names import percent
+from stages import source
+from stages.common import param, results_folder, run
+from stages.common.cell import Cell
+from stages.grid import expected_runs
+
+
+def identified(cell: Cell, variant: str) -> draw.Identified:
+    """With the τ that the rule `groups` chose."""
+    folder = cell.path(variant, "run")
+    recorded, validation = Predictions.read(folder, 0), cell.observed().rows(0, VALIDATION)
+    trial, _ = selection.best(
+        selection.true_groups(cell.truth()[validation]).scores(recorded.validation)
+    )
+    return draw.Identified(
+        entropy=np.load(cell.path(variant, "scf", "repeat0.npz"))["uncertainty"],
+        tau=RunInfo.read(folder).trials[recorded.trials[trial]]["tau"],
+        components=np.load(cell.path(variant, "identifier", "components.npy")),
+    )
+
+
+def pictures(data: str) -> Callable[[int], np.ndarray] | None:
+    dataset = source.load(data)
+    inputs, shape = dataset.inputs, dataset.image_shape
+    if isinstance(inputs, Images):
+        return lambda row: read_pixels(inputs.paths[row], inputs.crop)
+    if shape and isinstance(inputs, np.ndarray):
+        return lambda row: np.pad(inputs[row].reshape(shape), [(0, 0), (0, 0), (0, 3 - shape[2])])
+    return None
+
+
+def draw_all(data: str, variants: dict[str, Cell], public: Path, private: Path) -> None:
+    cell = variants["end"]
+    about, observed = cell.about(), cell.observed()
+    rows = observed.rows(0, TRAIN)
+    truth, found = cell.truth()[rows], {name: identified(c, name) for name, c in variants.items()}
+    flipped = observed.labels[0, rows] != truth.target
+    title = f"{about.caption}; {percent(float(cell.rate))} noise"
+
+    kinds = {"minority": is_minority(truth), "flipped": flipped}
+    draw.plot_entropy(found["end"], kinds, title, public / f"{data}_entropy")
+    groups = {name: truth.group == group for group, name in enumerate(about.groups)}
+    draw.plot_features(found, flipped, groups, title, public / f"{data}_features")
+    if picture := pictures(data):
+        galleries = {
+            "uncertain": np.argsort(-found["end"].entropy)[:12],
+            "random": np.random.default_rng(0).permutation(len(rows))[:12],
+        }
+        for kind, shown in galleries.items():
+            names = [about.groups[truth.group[i]] + "\nflipped" * flipped[i].item() for i in shown]
+            stem = (public if about.image_shape else private) / f"{data}_{kind}"
+            draw.plot_gallery(rows[shown], picture, names, f"Twelve {kind} rows. {title}", stem)
+
+
+def main() -> None:
+    with (
+        atomic_folder(results_folder("plots") / "identifier") as public,
+        atomic_folder(results_folder("data") / "galleries") as private,
+    ):
+        for data in param("profile.datasets", list[str]):
+            variants = {
+                method: cell
+                for cell, method in expected_runs()
+                if (cell.data, float(cell.rate)) == (data, param("noise", float))
+                and method in ("end", "end_without_both")
+            }
+            if "end" in variants:
+                draw_all(data, variants, public, private)
+
+
+if __name__ == "__main__":
+    run(main)

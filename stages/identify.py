@@ -1,0 +1,40 @@
+"""Train END's identifier, and keep its snapshots' predictions."""
+
+import numpy as np
+import torch
+
+from endebias.core.data import TRAIN
+from endebias.core.files import atomic_folder
+from endebias.core.settings import trials
+from endebias.methods import end
+from endebias.training.runs import all_members
+from endebias.training.trainer import Trainer, teams
+from stages.common import run
+from stages.common.cell import Cell
+from stages.common.training import cell_task
+
+
+def first_components(features: torch.Tensor) -> np.ndarray:
+    centred = features - features.mean(0)
+    directions = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -2:].flip(1)
+    return (centred @ directions).cpu().numpy()
+
+
+def main(data: str, rate: str, variant: str) -> None:
+    cell = Cell(data, rate)
+    sections = cell.section("training"), cell.section("identifier"), end.VARIANTS[variant]
+    grid = trials(end.Identifier, data, *sections)
+    output = cell.path(variant, "identifier")
+    with cell_task(cell, variant, grid) as task, atomic_folder(output) as folder:
+        for team in teams(task, all_members(task, grid)):
+            trainer = Trainer(task, team)
+            snapshots, network = end.identify(trainer)
+            for member, outputs in zip(team, snapshots, strict=True):
+                np.save(folder / f"repeat{member.repeat}.npy", outputs)
+            if team[0].repeat == 0 and task.classes:  # For Figure 4.
+                features = trainer.predict(network, TRAIN, lambda b, n=network: n.embed(b)[:1])
+                np.save(folder / "components.npy", first_components(features[0]))
+
+
+if __name__ == "__main__":
+    run(main)

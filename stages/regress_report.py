@@ -1,0 +1,55 @@
+"""Choose each fold's trial and epoch by validation MSE, score it, and write Table 2."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from endebias.core.data import TEST, VALIDATION
+from endebias.core.records import Predictions, RunInfo
+from endebias.core.scores import mean_squared_error
+from endebias.evaluation.regression import errors
+from endebias.evaluation.selection import best
+from endebias.reporting.end_tables import table2
+from endebias.reporting.tables import write_csv
+from stages.common import param, results_folder, run
+from stages.common.cell import Cell
+from stages.provenance import write_provenance
+
+
+def evaluate(cell: Cell, method: str) -> Iterator[dict[str, Any]]:
+    folder, observed, truth = cell.path(method, "run"), cell.observed(), cell.truth()
+    for fold in range(len(observed.labels)):
+        recorded = Predictions.read(folder, fold)
+        losses = mean_squared_error(
+            recorded.validation, truth.target[observed.rows(fold, VALIDATION)]
+        )
+        trial, epoch = best(-losses)
+        yield {
+            "dataset": cell.data,
+            "method": method,
+            "fold": fold,
+            **errors(
+                recorded.test[trial, epoch], truth[observed.rows(fold, TEST)], cell.about().groups
+            ),
+            "validation_mse": losses[trial, epoch],
+            "epoch": recorded.epochs[epoch],
+            "settings": RunInfo.read(folder).describe(recorded.trials[trial]),
+            "set_size": recorded.oversampled[trial].sum() if len(recorded.oversampled) else None,
+        }
+
+
+def main() -> None:
+    cells = [Cell(data) for data in param("profile.regression.datasets", list[str])]
+    lists = param("profile.regression.methods", dict[str, list[str]])
+    methods = [*lists["baselines"], *lists["end"]]
+    runs = pd.DataFrame(row for cell in cells for m in methods for row in evaluate(cell, m))
+    metrics, datasets = results_folder("metrics"), {c.data: c.about().model_dump() for c in cells}
+    write_csv(runs, metrics / "regression.csv")
+    table2(runs, pd.read_csv("published/end_table2.csv"), datasets, metrics / "end_table2")
+    keys = ["seed", "profile.regression", *(f"datasets.{cell.data}" for cell in cells)]
+    write_provenance(metrics / "regression_provenance.json", *keys)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,26 @@
+"""Fit the Gamma, and write the SCF set of each repeat and candidate τ."""
+
+import numpy as np
+
+from endebias.core import scf
+from endebias.core.files import atomic_folder
+from stages.common import param, run
+from stages.common.cell import Cell
+from stages.common.schema import Taus
+
+
+def main(data: str, rate: str, variant: str) -> None:
+    cell = Cell(data, rate)
+    taus = param(cell.key("tau"), Taus)
+    with atomic_folder(cell.path(variant, "scf")) as folder:
+        for repeat in range(len(cell.observed().labels)):
+            snapshots = np.load(cell.path(variant, "identifier", f"repeat{repeat}.npy"))
+            values = scf.uncertainty(snapshots)
+            sets = scf.select(values, taus)
+            for tau in np.array(taus)[~sets.any(axis=1)]:
+                print(f"Repeat {repeat}: the SCF set is empty at τ = {tau}, so that τ is skipped.")
+            np.savez(folder / f"repeat{repeat}.npz", uncertainty=values, taus=taus, sets=sets)
+
+
+if __name__ == "__main__":
+    run(main)
