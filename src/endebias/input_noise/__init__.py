@@ -1,0 +1,1 @@
+"""Binary classification from inputs that were measured with error."""

@@ -1,0 +1,1 @@
+"""Linear classifiers, and their corrections. Arrays have a leading axis of problems."""

@@ -1,0 +1,107 @@
+"""What a noisy reading says about the precise input: the one description that corrections need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from endebias.core.errors import EndebiasError
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The best linear prediction of each row's precise input, and the covariance of its miss."""
+
+    expected: np.ndarray
+    residual: np.ndarray
+
+    def as_classical(self) -> tuple[np.ndarray, np.ndarray]:
+        """Readings that equal the precise input plus an uncorrelated error, and its covariance."""
+        stretch = _inverse(_covariance(self.expected)) @ self.residual
+        readings = self.expected + _centred(self.expected) @ stretch
+        return readings, self.residual + self.residual @ stretch
+
+
+def from_classical_error(readings: np.ndarray, error: np.ndarray) -> Calibration:
+    """For readings that are the precise input plus an error of mean 0 and covariance `error`."""
+    observed = _covariance(readings)
+    _require_signal(observed, np.broadcast_to(error, observed.shape))
+    shrink = _inverse(observed) @ error
+    return Calibration(readings - _centred(readings) @ shrink, error - error @ shrink)
+
+
+def from_repeats(readings: np.ndarray) -> Calibration:
+    """For unbiased readings (problems, rows, repeats, features) with independent errors."""
+    problems, rows, repeats, features = readings.shape
+    # Differences from the first reading are exactly zero in a column that has no error.
+    apart = readings - readings[:, :, :1]
+    scatter = (apart - apart.mean(axis=2, keepdims=True)).reshape(problems, -1, features)
+    error_of_one = scatter.mT @ scatter / (rows * (repeats - 1))
+    return from_classical_error(readings.mean(axis=2), error_of_one / repeats)
+
+
+def from_pairs(readings: np.ndarray, noisy: np.ndarray, precise: np.ndarray) -> Calibration:
+    """Regress the error on the reading over a few rows that were measured both ways."""
+    _, pairs, features = noisy.shape
+    if pairs < features + 2:
+        raise EndebiasError(
+            f"Calibrating {features} columns needs at least {features + 2} rows measured both "
+            f"ways; got {pairs}."
+        )
+    error = noisy - precise
+    slope = _inverse(_covariance(noisy)) @ _centred(noisy).mT @ _centred(error) / (pairs - 1)
+    miss = _centred(error) - _centred(noisy) @ slope
+    away = readings - noisy.mean(axis=1, keepdims=True)
+    expected = readings - error.mean(axis=1, keepdims=True) - away @ slope
+    return Calibration(expected, miss.mT @ miss / (pairs - features - 1))
+
+
+def normal(covariance: np.ndarray, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """Draws of mean 0 along the last axis. The covariance may be singular, or one a problem."""
+    scale = _deviations(covariance)
+    values, vectors = np.linalg.eigh(_standardised(covariance, scale))
+    root = scale[..., None] * vectors * np.sqrt(values.clip(0))[..., None, :]
+    return rng.standard_normal(shape) @ root.mT
+
+
+def _require_signal(observed: np.ndarray, error: np.ndarray) -> None:
+    seen, noise = np.linalg.diagonal(observed), np.linalg.diagonal(error)
+    signal = (1 - 1e-6) * observed - error
+    if (swamped := np.argwhere(np.linalg.diagonal(signal) < 0)).size:
+        problem, column = swamped[0]
+        raise EndebiasError(
+            f"The error variance of column {column} (from 0), {noise[problem, column]:.4g}, is as "
+            f"large as its observed variance, {seen[problem, column]:.4g}, which leaves no signal. "
+            "Give a variance, not a deviation, in the column's own units, or drop the column."
+        )
+    if np.linalg.eigvalsh(_standardised(signal, _deviations(observed))).min() < -1e-10:
+        raise EndebiasError(
+            "The error variance is as large as the observed variance along a combination of "
+            "columns. Drop a column that nearly repeats others, add rows, or give the error as a "
+            "covariance matrix."
+        )
+
+
+def _centred(values: np.ndarray) -> np.ndarray:
+    shifted = values - values[:, :1]  # A constant column becomes exactly zero.
+    return shifted - shifted.mean(axis=1, keepdims=True)
+
+
+def _covariance(values: np.ndarray) -> np.ndarray:
+    centred = _centred(values)
+    return centred.mT @ centred / (values.shape[1] - 1)
+
+
+def _deviations(covariance: np.ndarray) -> np.ndarray:
+    variances = np.linalg.diagonal(covariance)
+    return np.sqrt(np.where(variances > 0, variances, 1))
+
+
+def _standardised(matrix: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    return matrix / scale[..., None] / scale[..., None, :]
+
+
+def _inverse(covariance: np.ndarray) -> np.ndarray:
+    """A pseudo-inverse whose idea of a redundant column does not depend on the units."""
+    scale = _deviations(covariance)
+    inverse = np.linalg.pinv(_standardised(covariance, scale), rtol=1e-10, hermitian=True)
+    return _standardised(inverse, scale)
