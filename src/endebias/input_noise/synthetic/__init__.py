@@ -1,0 +1,1 @@
+"""Experiments on simulated inputs, whose precise values are known."""

@@ -1,0 +1,30 @@
+"""Corrections of real measurement error, if the user has the Framingham readings."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from endebias.input_noise.framingham import RESAMPLES, pressure_slopes, read_framingham
+from endebias.reporting.tables import write_table
+from stages.common import param, run
+
+
+def main() -> None:
+    source = param("sources.framingham", Path | None)
+    if source is None:
+        print("Skipped: sources.framingham is not set. The existing table stays as it is.")
+        return
+    seed = param("seed", int)
+    readings, disease = read_framingham(source.expanduser())
+    slopes = pressure_slopes(readings, disease, seed)
+    text = map("{:.3f} ± {:.3f}".format, slopes["slope"], slopes["standard_error"])
+    shown = pd.DataFrame({"Method": slopes["method"], "Slope": list(text)})
+    caption = (
+        f"Framingham, {len(disease)} people: log odds of heart disease per unit of blood pressure, "
+        f"adjusted for smoking, ± the standard error over {RESAMPLES} resamples (seed {seed})."
+    )
+    write_table(Path("metrics/input_noise/framingham/slopes"), caption, shown, slopes)
+
+
+if __name__ == "__main__":
+    run(main)
