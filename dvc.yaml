@@ -346,6 +346,103 @@ stages:
       - metrics/${profile.name}/end_table2.md: *in_git
       - metrics/${profile.name}/end_table2.tex: *in_git
 
+  # The input-noise paper. Its simulations are the same in every profile.
+  input_simulate:
+    cmd: python -m stages.input_simulate
+    deps:
+      - stages/input_simulate.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting/tables.py
+      - src/endebias/input_noise/linear
+      - src/endebias/input_noise/synthetic
+      - src/endebias/input_noise/noise.py
+      - src/endebias/input_noise/scores.py
+      - src/endebias/input_noise/settings.py
+    params: [seed, input_noise.design, input_noise.paper]
+    outs: [data/input_noise/paper.csv]
+
+  input_compare:
+    cmd: python -m stages.input_compare
+    deps:
+      - stages/input_compare.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting/tables.py
+      - src/endebias/input_noise/linear
+      - src/endebias/input_noise/synthetic
+      - src/endebias/input_noise/noise.py
+      - src/endebias/input_noise/scores.py
+      - src/endebias/input_noise/settings.py
+    params: [seed, input_noise.design, input_noise.comparison]
+    outs: [data/input_noise/corrections.csv]
+
+  input_report:
+    cmd: python -m stages.input_report
+    deps:
+      - stages/input_report.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting
+      - src/endebias/input_noise
+      - published
+      - data/input_noise
+    params: [seed, input_noise]
+    outs:
+      - metrics/input_noise/results.csv: {cache: false}
+      - metrics/input_noise/tables: {cache: false}
+      - plots/input_noise: {cache: false}
+    metrics:
+      - metrics/input_noise/summary.json: {cache: false}
+
+  input_framingham:
+    cmd: python -m stages.input_framingham
+    deps:
+      - stages/input_framingham.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting/tables.py
+      - src/endebias/input_noise/linear
+      - src/endebias/input_noise/columns.py
+      - src/endebias/input_noise/framingham.py
+    params: [seed, sources.framingham]
+    outs:
+      - metrics/input_noise/framingham: *in_git
+
+  input_images:
+    cmd: python -m stages.input_images
+    deps:
+      - stages/input_images.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/images
+      - src/endebias/training
+      - src/endebias/reporting/tables.py
+      - src/endebias/input_noise/xrays
+      - src/endebias/input_noise/linear/calibration.py
+      - src/endebias/input_noise/columns.py
+      - src/endebias/input_noise/noise.py
+      - src/endebias/input_noise/scores.py
+      - src/endebias/input_noise/settings.py
+    params: [seed, profile.input_images, sources.chexpert, sources.pneumonia]
+    outs: ["data/${profile.name}/input_images.csv"]
+
+  input_table1:
+    cmd: python -m stages.input_table1
+    deps:
+      - stages/input_table1.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting/tables.py
+      - src/endebias/input_noise
+      - published
+      - data/${profile.name}/input_images.csv
+    params: [profile.input_images]
+    outs:
+      - metrics/${profile.name}/input_noise_table1.csv: *in_git
+      - metrics/${profile.name}/input_noise_table1.md: *in_git
+      - metrics/${profile.name}/input_noise_table1.tex: *in_git
+
 metrics:
   - metrics/quick/summary.json
   - metrics/cpu/summary.json

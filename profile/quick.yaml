@@ -11,22 +11,47 @@ methods:
   ablations: [end_without_mae, end_without_regulariser, end_without_both]
   robust: [robust]
 inferred_rules: []
-training: {epochs: 20, batch_size: 128, optimiser: sgd, precision: float32, per_dataset: []}
-erm: {lr: [0.01, 0.03], weight_decay: [0.0001, 0.01], per_dataset: []}
-gce: {lr: [0.01, 0.03], weight_decay: [0.0001, 0.01], q: 0.7, per_dataset: []}
-lff: {optimiser: adam, lr: [0.001, 0.003], weight_decay: [0.0001, 0.01], q: 0.7}
-jtt: {lr: [0.003, 0.01], weight_decay: 0.01, first_epochs: 1, copies: [5, 20], per_dataset: []}
-identifier: {lr: 0.01, weight_decay: 0.0001, regulariser: 0.3, epochs: 10, evaluate_every: 1, per_dataset: []}
-tau: [0.05, 0.2]
-end: {lr: 0.01, weight_decay: 0.01, copies: [20, 100], per_dataset: []}
-robust: {hand_over: true, lr: [0.01, 0.03], weight_decay: [0.0001, 0.01]}
+
+# A list is an axis of the search. Every method has four trials.
+training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32, per_dataset: []}
+erm: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003], per_dataset: []}
+gce: {lr: [0.15, 0.5], weight_decay: [0.0, 0.0001], q: 0.7, per_dataset: []}
+lff: {optimiser: adam, lr: [0.001, 0.003], weight_decay: 0.0001, q: [0.001, 0.7]}
+jtt: {lr: [0.01, 0.04], weight_decay: 0.01, first_epochs: 1, copies: [3, 20], per_dataset: []}
+identifier: {lr: 0.03, weight_decay: 0.01, regulariser: 0.5, temperature: 0.1, epochs: 20,
+  batch_size: 128, evaluate_every: 1, decay: none, per_dataset: []}
+tau: [0.05, 0.15]
+end: {lr: 0.04, weight_decay: [0.001, 0.01], copies: 30, per_dataset: []}
+robust: {hand_over: true, lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
+robust_given_attribute: {hand_over: true, lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
+group_balanced: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01], per_dataset: []}
+group_dro: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01], per_dataset: []}
+dfr: {c: [0.03, 0.1, 0.3, 1.0]}
+afr: {lr: 0.04, weight_decay: [0.001, 0.01], gamma: [1, 4], per_dataset: []}
+xrm: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01], per_dataset: []}
+label_spreading: {lr: 0.04, weight_decay: 0.01, neighbours: [5, 21], copies: [5, 20], first_epochs: 1, per_dataset: []}
+cleanlab: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003], per_dataset: []}
+
 regression:
   datasets: [rand_health]
   repeats: 5
   methods: {baselines: [erm, hard], end: [end]}
-  training: {epochs: 8, batch_size: 256, optimiser: adam, decay: linear, evaluate_every: 1, precision: float32}
+  training: {epochs: 6, batch_size: 256, optimiser: adam, decay: linear, precision: float32}
   erm: {lr: [0.003, 0.01], weight_decay: 0.0001}
-  hard: {lr: [0.003, 0.01], weight_decay: 0.0001, first_epochs: 4, rows: 500, copies: 2}
-  identifier: {optimiser: sgd, decay: none, lr: 0.01, weight_decay: 0.0001, epochs: 8, evaluate_every: 1, per_dataset: []}
+  hard: {lr: [0.003, 0.01], weight_decay: 0.0001, first_epochs: 3, rows: 500, copies: 2}
+  identifier: {optimiser: sgd, decay: none, lr: 0.01, weight_decay: 0.0001, epochs: 6,
+    evaluate_every: 1, per_dataset: []}
   tau: [0.01, 0.05]
   end: {lr: 0.01, weight_decay: 0.0001, copies: 2}
+
+input_images:
+  datasets: [digits]
+  backbone: null
+  fine_tune: false
+  hidden: [32]
+  side: 14
+  rows: 200
+  folds: 5
+  precise_share: 0.8
+  repeats: 3
+  training: {optimiser: adam, batch_size: 10, epochs: 15, lr: 0.001}

@@ -10,6 +10,7 @@ from endebias.core import plugins
 from endebias.core.errors import EndebiasError, unknown
 from endebias.core.files import write_text
 from endebias.core.settings import Strict, Trial, trials
+from endebias.input_noise.settings import ImageStudy, InputNoise
 from endebias.methods import end
 from stages.common import all_params, param, run
 from stages.common.cell import Cell
@@ -42,6 +43,7 @@ TOP = {
     "runtime": Runtime,
     "sources": dict[str, str | None],
     "datasets": dict[str, DatasetEntry],
+    "input_noise": InputNoise,
     "profile": dict,
 }
 EXPERIMENT = {
@@ -60,6 +62,7 @@ PROFILE = EXPERIMENT | {
     "inferred_rules": list[Annotated[str, Field(pattern="^inferred_groups$")]],
     "harder": Harder,
     "regression": dict,
+    "input_images": ImageStudy,
 }
 
 
@@ -104,7 +107,7 @@ def check_experiment(datasets: list[str], lists: dict[str, list[str]], baselines
             check_trials(Cell(data), name, plugins.load("methods", name).Settings)
 
 
-def main() -> None:
+def check() -> None:
     check_section("", TOP)
     check_section("profile.", PROFILE, plugins.names("methods"))
     check_section("profile.regression.", REGRESSION, plugins.names("methods"))
@@ -116,6 +119,10 @@ def main() -> None:
     datasets = [*profile["datasets"], *profile["harder"]["datasets"]]
     check_experiment(datasets, profile["methods"], baselines)
     check_experiment(regression["datasets"], regression["methods"], {"erm", "hard"})
+
+
+def main() -> None:
+    check()
     # Always the same bytes: the stages that wait for this file do not rerun because of it.
     write_text(Path("data/params.checked"), "ok\n")
 

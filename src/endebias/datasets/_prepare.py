@@ -12,6 +12,9 @@ from endebias.core.settings import Strict
 from endebias.datasets._types import Dataset, Images, SequencePairs
 from endebias.images.reading import SIDE, pixel_batches
 
+# A linear head's rows get the length of this many unit features, so its settings carry over.
+HEAD_WIDTH = 2048
+
 
 class Model(Strict):
     """Which network learns from each kind of input."""
@@ -37,7 +40,7 @@ def prepare(
         network, kernels = "deepdta" if model.full_networks else "pair_mlp", list(inputs.kernels)
         learner = "DeepDTA" if model.full_networks else f"{mlp} over n-gram counts"
     elif isinstance(inputs, Images):
-        _write_features(featurise(inputs), split[0] == TRAIN, folder)
+        _write_features(featurise(inputs), split[0] == TRAIN, model, folder)
         learner = f"{mlp} on frozen {model.backbone} features"
         if model.full_networks:
             write_pixels(inputs, folder / "pixels.npy")
@@ -45,7 +48,7 @@ def prepare(
     elif dataset.supplied_features and model.full_networks:
         raise EndebiasError("Fine-tuning needs images, but the source holds features.")
     else:
-        _write_features(inputs, split[0] == TRAIN, folder)
+        _write_features(inputs, split[0] == TRAIN, model, folder)
         if dataset.supplied_features:
             learner = f"{mlp} on supplied frozen {model.backbone} features"
 
@@ -66,7 +69,7 @@ def prepare(
     (folder / "about.json").write_text(about.model_dump_json(indent=1))
 
 
-def _write_features(features: np.ndarray, training: np.ndarray, folder: Path) -> None:
+def _write_features(features: np.ndarray, training: np.ndarray, model: Model, folder: Path) -> None:
     if not np.isfinite(features).all():
         raise EndebiasError("The features hold NaN or infinite values.")
     # One deviation for all: scaling each feature alone would inflate the nearly dead ones.
@@ -74,6 +77,10 @@ def _write_features(features: np.ndarray, training: np.ndarray, folder: Path) ->
     mean = features[training].mean(axis=0, dtype=np.float64).astype(np.float32)
     features -= mean
     deviation = features[training].std()
+    if not deviation:
+        raise EndebiasError("All training rows have the same features.")
+    if not model.hidden:
+        deviation *= (features.shape[1] / HEAD_WIDTH) ** 0.5
     np.save(folder / "features.npy", (features / deviation).astype(np.float16))
     np.savez(folder / "scaling.npz", mean=mean, deviation=deviation)
 

@@ -1,0 +1,63 @@
+# The papers' networks, trained as their appendices say. For GPUs. Add celeba once sources.celeba is set.
+name: paper
+datasets: [waterbirds]
+harder: {datasets: [], rates: []}
+backbone: timm/resnet50.tv_in1k
+full_networks: true
+repeats: 3
+methods:
+  baselines: [erm, gce, lff, jtt]
+  end: [end]
+  ablations: [end_without_mae, end_without_regulariser, end_without_both]
+  robust: [robust]
+inferred_rules: []
+
+# END's Appendix B fixes the settings, so only tau is searched.
+training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: bfloat16,
+  per_dataset: [{dataset: celeba, epochs: 50}]}
+erm: {lr: 0.001, weight_decay: 0.0001, per_dataset: [{dataset: celeba, lr: 0.0001}]}
+gce: {lr: 0.001, weight_decay: 0.0001, q: 0.7, per_dataset: [{dataset: celeba, lr: 0.0001}]}
+lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001}
+jtt: {lr: 1.0e-05, weight_decay: 1.0, first_epochs: 50, copies: 50,
+  per_dataset: [{dataset: celeba, weight_decay: 0.1, first_epochs: 1}]}
+identifier: {lr: 0.001, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 50,
+  batch_size: 64, evaluate_every: 5, decay: none,
+  per_dataset: [{dataset: celeba, lr: 0.05, regulariser: 0.001, epochs: 5, evaluate_every: 1}]}
+tau: [0.01, 0.05, 0.1]
+end: {lr: 1.0e-05, weight_decay: 1.0, copies: 100,
+  per_dataset: [{dataset: celeba, weight_decay: 0.1, copies: 50}]}
+
+# The paper has none of these. They take the settings of its ERM, or of JTT where rows are reweighted.
+robust: {hand_over: true, lr: 1.0e-05, weight_decay: 1.0}
+robust_given_attribute: {hand_over: true, lr: 1.0e-05, weight_decay: 1.0}
+group_balanced: {lr: 1.0e-05, weight_decay: 1.0, per_dataset: []}
+group_dro: {lr: 1.0e-05, weight_decay: 1.0, per_dataset: []}
+dfr: {c: 0.3}
+afr: {lr: 0.001, weight_decay: 0.0001, gamma: 4, per_dataset: []}
+xrm: {lr: 1.0e-05, weight_decay: 1.0, per_dataset: []}
+label_spreading: {lr: 1.0e-05, weight_decay: 1.0, neighbours: 11, copies: 50, first_epochs: 50, per_dataset: []}
+cleanlab: {lr: 0.001, weight_decay: 0.0001, per_dataset: []}
+
+regression:
+  datasets: [davis, kiba]
+  repeats: 5
+  methods: {baselines: [erm, hard], end: [end]}
+  training: {epochs: 200, batch_size: 256, optimiser: adam, decay: none, precision: bfloat16}
+  erm: {lr: 0.001, weight_decay: 0.0001}
+  hard: {lr: 0.001, weight_decay: 0.0001, first_epochs: 200, rows: 500, copies: 2}
+  identifier: {optimiser: sgd, decay: none, lr: 0.1, weight_decay: 0.0001, epochs: 200,
+    evaluate_every: 20, per_dataset: [{dataset: kiba, epochs: 100, evaluate_every: 10}]}
+  tau: [0.01, 0.05]
+  end: {lr: 0.001, weight_decay: 0.0001, copies: 2}
+
+input_images:
+  datasets: [chexpert]
+  backbone: timm/densenet121.tv_in1k
+  fine_tune: true
+  hidden: []
+  side: 224
+  rows: 200
+  folds: 5
+  precise_share: 0.8
+  repeats: 3
+  training: {optimiser: adam, batch_size: 10, epochs: 30, lr: 0.0001}

@@ -1,0 +1,1 @@
+"""Run DVC's ready stages side by side: `python -m stages.parallel --help`."""

@@ -1,0 +1,137 @@
+"""Run DVC's ready stages side by side, and leave dvc.lock and the cache as `dvc repro` would.
+
+examples:
+  python -m stages.parallel --workers 2
+  python -m stages.parallel -S profile=paper --dry
+  python -m stages.parallel -S profile=paper --workers 40 --slurm --sbatch gpus=1 --sbatch mem=32G
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from dvc.exceptions import DvcException
+from hydra.errors import HydraException
+
+from endebias.core.errors import EndebiasError
+from endebias.core.files import write_text
+from stages.common import run
+from stages.parallel import graph
+from stages.parallel.schedule import Schedule
+from stages.parallel.workers import Local, Slurm, visible_gpus
+
+CPU_GFLOPS, GPU_GFLOPS = 30, 30_000
+
+
+def parse(words: tuple[str, ...]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "python -m stages.parallel",
+        description=__doc__,
+        formatter_class=argparse.RawTextHelpFormatter,
+    )
+    add = parser.add_argument
+    add("targets", nargs="*", help="stages to bring up to date (default: all)")
+    add(
+        "-S",
+        "--set-param",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="as in dvc exp run",
+    )
+    add("--workers", type=int, help="stages at once (default: one a GPU, 2 without, 16 on Slurm)")
+    add("--slurm", action="store_true", help="submit each stage as a Slurm job")
+    add("--sbatch", action="append", default=[], metavar="KEY=VALUE", help="an option for sbatch")
+    add(
+        "--minutes",
+        type=int,
+        default=720,
+        help="a job's time limit; it then requeues (default: 720)",
+    )
+    add("--dry", action="store_true", help="only list the stages to run, with their time and disk")
+    add("--gflops", type=float, help="a worker's sustained speed, for --dry")
+    options = parser.parse_intermixed_args(words)
+    if any(value is not None and value <= 0 for value in (options.workers, options.gflops)):
+        parser.error("--workers and --gflops must be positive")
+    if not all("=" in option for option in options.sbatch):
+        parser.error("--sbatch takes KEY=VALUE, such as partition=gpu")
+    return options
+
+
+@contextmanager
+def overridden(overrides: list[str], keep: bool) -> Iterator[None]:
+    params = Path("params.yaml")
+    original = params.read_text(encoding="utf-8")
+    if overrides:
+        graph.set_params(overrides)
+    try:
+        yield
+    finally:
+        if overrides and not keep:
+            write_text(params, original)
+
+
+def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
+    from stages import check_params
+    from stages.parallel.estimate import stage_cost
+
+    check_params.check()
+    stale: dict[graph.Stage, float] = {}  # when each could be done, given unlimited workers
+    total = disk = 0.0
+    for stage, upstream in needs.items():
+        before = [stale[s] for s in upstream if s in stale and s.name != "check_params"]
+        # check_params always writes the same bytes, so it makes nothing stale.
+        if before or stage.changed():
+            cost = stage_cost(stage.cmd)
+            seconds = cost.seconds(gflops)
+            stale[stage] = seconds + max(before, default=0)
+            total, disk = total + seconds, disk + cost.disk
+            print(f"{stage.name:<64}{_clock(seconds):>20}{cost.disk / 1e6:>10,.0f} MB")
+    wall = max([total / workers, *stale.values()])
+    print(
+        f"{len(stale)} stages to run, at most. A rough estimate, assuming {gflops:,g} GFLOP/s a worker: "
+        f"{_clock(total)} of work, {_clock(wall)} on {workers} workers, {disk / 1e9:.1f} GB of disk."
+    )
+
+
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def execute(options: argparse.Namespace) -> None:
+    gpus = visible_gpus()
+    slots = options.workers or (16 if options.slurm else len(gpus) or 2)
+    with (
+        overridden(options.set_param, keep=not options.dry),
+        graph.locked_pipeline(options.targets) as needs,
+    ):
+        if options.dry:
+            print_plan(
+                needs,
+                slots,
+                options.gflops or (GPU_GFLOPS if gpus or options.slurm else CPU_GFLOPS),
+            )
+            return
+        sbatch = dict(option.split("=", 1) for option in options.sbatch)
+        workers = Slurm(sbatch, options.minutes) if options.slurm else Local(slots, gpus)
+        if failed := Schedule(needs, workers, slots).run():
+            raise EndebiasError(
+                f"Failed: {', '.join(stage.name for stage in failed)}. Stages that do not depend "
+                "on these are done. Run the same command again to finish the rest."
+            )
+
+
+def main(*words: str) -> None:
+    try:
+        execute(parse(words))
+    except (DvcException, HydraException) as error:
+        raise EndebiasError(str(error)) from error
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. Finished stages are kept; run the same command again to go on.")
+
+
+if __name__ == "__main__":
+    run(main)

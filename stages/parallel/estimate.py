@@ -1,0 +1,110 @@
+"""A stage's time and disk, from the arithmetic that its params imply. Nothing needs to have run."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from endebias.core import plugins
+from endebias.core.settings import Trial, trials
+from endebias.methods import end
+from stages.common import param
+from stages.common.cell import FOLDS, Cell
+from stages.common.schema import DatasetEntry, Taus
+
+STARTUP_SECONDS = 4.0
+BACKBONE_FLOPS, BACKBONE_BYTES, IMAGE_BYTES = 8.2e9, 94e6, 224 * 224 * 3  # ResNet-50's
+DEEPDTA_FLOPS, DEEPDTA_BYTES = 2e8, 8e6
+NETWORKS = {"lff": 2, "xrm": 2}  # trained at once
+
+
+@dataclass(frozen=True)
+class Size:
+    train: int
+    held_out: int
+    width: int
+    kind: str = "table"
+    source_bytes: float = 0
+
+
+SIZES = {
+    "colored_mnist": Size(3000, 2000, 392),
+    "waterbirds": Size(4795, 6993, 2048, "images", 1e9),
+    "celeba": Size(162_770, 39_829, 2048, "images"),
+    "adult": Size(26_049, 22_793, 107),
+    "rand_health": Size(13_460, 6730, 9),
+    "davis": Size(20_037, 10_019, 323, "pairs"),
+    "kiba": Size(78_836, 39_418, 484, "pairs"),
+}
+UNKNOWN = Size(10_000, 5000, 100)
+
+
+@dataclass(frozen=True)
+class Cost:
+    flops: float = 0
+    disk: float = 0
+
+    def seconds(self, gflops: float) -> float:
+        return STARTUP_SECONDS + self.flops / (gflops * 1e9)
+
+
+def stage_cost(command: str) -> Cost:
+    script, *words = command.removeprefix("python -m stages.").split()
+    if script == "input_images":
+        study = param("profile.input_images")
+        passes = 3 * study["training"]["epochs"] if study["fine_tune"] else 1
+        fits = (
+            3 * study["repeats"] * (study["folds"] + 1)
+            if study["fine_tune"]
+            else 2 * study["repeats"]
+        )
+        return Cost(bool(study["backbone"]) * BACKBONE_FLOPS * study["rows"] * passes * fits)
+    if not words or words[0] not in param("datasets"):
+        return Cost()
+    entry = param(f"datasets.{words[0]}", DatasetEntry)
+    size, full = SIZES.get(entry.loader, UNKNOWN), param("profile.full_networks", bool)
+    rows, images = size.train + size.held_out, size.kind == "images"
+    if script == "download":
+        return Cost(disk=size.source_bytes)
+    if script == "features":
+        # Outputs are on disk twice, in the workspace and in DVC's cache.
+        stored = 2 * size.width * (size.kind != "pairs") + IMAGE_BYTES * (images and full)
+        return Cost(rows * BACKBONE_FLOPS * images, 2 * rows * stored)
+    if script in ("train", "identify", "debias"):
+        return _training(script, Cell(*words[:2]), words[2], size, entry.hidden, full)
+    return Cost()
+
+
+def _training(
+    script: str, cell: Cell, method: str, size: Size, hidden: list[int], full: bool
+) -> Cost:
+    widths = [size.width, *hidden, 2]
+    weights = sum(narrow * wide for narrow, wide in pairwise(widths))
+    forward, model_bytes = 2.0 * weights, 4.0 * weights
+    if full and size.kind == "images":
+        forward, model_bytes = BACKBONE_FLOPS, BACKBONE_BYTES
+    elif full and size.kind == "pairs":
+        forward, model_bytes = DEEPDTA_FLOPS, DEEPDTA_BYTES
+    repeats_rows = size.kind == "pairs" or (full and size.kind == "images")
+
+    flops = stored = 0.0
+    for trial in _trials(script, cell, method):
+        # JTT's error set is about the flipped rows and the minority.
+        errors = 0.01 if cell.rate == FOLDS else float(cell.rate) + 0.05
+        growth = repeats_rows * getattr(trial, "copies", 0) * getattr(trial, "tau", errors)
+        epochs = trial.epochs * (1 + growth) + getattr(trial, "first_epochs", 0)
+        scored = trial.epochs / trial.evaluate_every * size.held_out
+        flops += forward * (3 * size.train * epochs * NETWORKS.get(method, 1) + scored)
+        stored += scored * (4 if cell.regression or script == "identify" else 0.1)
+    repeats = param(cell.key("repeats"), int)
+    return Cost(repeats * flops, 2 * repeats * (stored + model_bytes * (script != "identify")))
+
+
+def _trials(script: str, cell: Cell, method: str) -> list[Trial]:
+    training = cell.section("training")
+    if script == "identify":
+        return [*trials(end.Identifier, cell.data, training, cell.section("identifier"))]
+    if script == "debias":
+        taus = {"tau": param(cell.key("tau"), Taus)}
+        return [*trials(end.Settings, cell.data, training, cell.section("end"), taus)]
+    return trials(
+        plugins.load("methods", method).Settings, cell.data, training, cell.section(method)
+    )

@@ -1,0 +1,93 @@
+"""Places to run a stage's command. Each `run` blocks, and returns success and the output."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from queue import SimpleQueue
+from shutil import which
+from typing import Any, Protocol
+
+import submitit
+from submitit.core.utils import FailedJobError, UncompletedJobError
+
+from endebias.core.errors import EndebiasError
+
+
+class Workers(Protocol):
+    def run(self, name: str, command: str) -> tuple[bool, str]: ...
+
+    def cancel(self) -> None: ...
+
+
+def shell(command: str, variables: dict[str, str], **streams: Any) -> subprocess.CompletedProcess:
+    # dvc.yaml says `python`, which must be this one even if no environment is active.
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        command, shell=True, env=os.environ | variables | {"PATH": path}, **streams
+    )
+
+
+class Local:
+    """Processes on this machine. The GPUs are dealt out among them in turn."""
+
+    def __init__(self, count: int, gpus: list[str]) -> None:
+        self.free: SimpleQueue[dict[str, str]] = SimpleQueue()
+        for worker in range(count):
+            self.free.put({"CUDA_VISIBLE_DEVICES": gpus[worker % len(gpus)]} if gpus else {})
+
+    def run(self, name: str, command: str) -> tuple[bool, str]:
+        seat = self.free.get()
+        try:
+            done = shell(command, seat, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        finally:
+            self.free.put(seat)
+        return done.returncode == 0, done.stdout
+
+    def cancel(self) -> None:
+        """Ctrl-C reaches the processes by itself."""
+
+
+def visible_gpus() -> list[str]:
+    if "CUDA_VISIBLE_DEVICES" in os.environ:
+        return [gpu for gpu in os.environ["CUDA_VISIBLE_DEVICES"].split(",") if gpu]
+    if not which("nvidia-smi"):
+        return []
+    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    found = subprocess.run(query, capture_output=True, text=True)
+    return found.stdout.split() if found.returncode == 0 else []
+
+
+class Requeued(submitit.helpers.Checkpointable):
+    """submitit requeues this when pre-empted or out of time; the stage finds its checkpoint."""
+
+    def __call__(self, command: str) -> bool:
+        return shell(command, {}, stderr=subprocess.STDOUT).returncode == 0
+
+
+class Slurm:
+    """A job a stage. Nodes must see this folder and its environment at the same path."""
+
+    def __init__(self, options: dict[str, str], minutes: int) -> None:
+        if not which("sbatch"):
+            raise EndebiasError("--slurm needs sbatch, which is not on the PATH.")
+        self.options, self.minutes = options, minutes
+        self.jobs: set[submitit.Job] = set()
+
+    def run(self, name: str, command: str) -> tuple[bool, str]:
+        executor = submitit.SlurmExecutor("data/slurm", max_num_timeout=100)
+        executor.update_parameters(
+            job_name=name, time=self.minutes, additional_parameters=self.options
+        )
+        try:
+            job = executor.submit(Requeued(), command)
+            self.jobs.add(job)
+            succeeded = job.result()
+        except (FailedJobError, UncompletedJobError) as error:
+            return False, str(error)
+        self.jobs.discard(job)
+        return succeeded, "" if succeeded else job.stdout() or ""
+
+    def cancel(self) -> None:
+        for job in list(self.jobs):
+            job.cancel(check=False)
