@@ -1,59 +1,81 @@
-"""Ridge-penalised softmax regression, several models in one pass over the rows."""
+"""Ridge-penalised softmax regression: several models in one pass over the rows.
+
+Arrays end in classes × rows, because NumPy sums over a short last axis slowly.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import log_softmax
 
-# From log-probabilities (models × classes × rows) to the summed loss and its slope in the logits.
+# From logits (models × classes × rows) to the summed loss and its slope in each logit.
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 def soft_label_loss(mass: np.ndarray) -> Loss:
-    """Cross-entropy where `mass` (models × classes × rows) is each row's weight on each class."""
-    mass = (mass / mass.sum(axis=(1, 2), keepdims=True)).astype(np.float32)
-    total = mass.sum(axis=1, keepdims=True)
-    return lambda log_p: (-(mass * log_p).sum(dtype=float), total * np.exp(log_p) - mass)
+    """Cross-entropy, where `mass` is each row's weight on each class."""
+    total = mass.sum(axis=-2, keepdims=True)
+
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        log_p = log_softmax(scores, axis=-2)
+        return -(mass * log_p).sum(dtype=float), total * np.exp(log_p) - mass
+
+    return loss
 
 
 def noisy_label_loss(likelihood: np.ndarray, weights: np.ndarray) -> Loss:
-    """Minus the log-likelihood of observed labels, given P(label | class) as classes × rows."""
-    likelihood = likelihood.astype(np.float32)
-    weights = (weights / weights.sum(axis=1, keepdims=True))[:, None].astype(np.float32)
+    """Minus the log-likelihood of observed labels, given P(observed label | true class)."""
 
-    def loss(log_p: np.ndarray) -> tuple[float, np.ndarray]:
-        p = np.exp(log_p)
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        p = np.exp(log_softmax(scores, axis=-2))
         joint = p * likelihood
-        evidence = joint.sum(axis=1, keepdims=True) + 1e-30
+        evidence = joint.sum(axis=-2, keepdims=True)
         return -(weights * np.log(evidence)).sum(dtype=float), weights * (p - joint / evidence)
 
     return loss
 
 
 def logits(Z: np.ndarray, theta: np.ndarray) -> np.ndarray:
-    """Scores (models × classes × rows); the last entry of each weight vector is its intercept."""
-    flat = theta.reshape(-1, theta.shape[-1]).astype(np.float32)
+    """Scores for each model, class and row. The last entry of a weight vector is its intercept."""
+    flat = theta.reshape(-1, theta.shape[-1]).astype(Z.dtype)
     return (flat[:, :-1] @ Z.T + flat[:, -1:]).reshape(*theta.shape[:-1], len(Z))
 
 
-def fit_softmax(Z: np.ndarray, loss: Loss, l2: float, start: np.ndarray) -> np.ndarray:
-    """Weights shaped like `start` (models × classes × columns + 1) that minimise loss + ridge."""
-    ridge = np.append(np.full(Z.shape[1], l2), 0.0)
-    # The columns are uncorrelated, so the Hessian is nearly this diagonal: few steps suffice.
-    spread = np.append(np.einsum("ij,ij->j", Z, Z) / len(Z), 1.0)
-    step = 1 / np.sqrt(0.1 * spread + ridge)
+def fit_softmax(
+    Z: np.ndarray, loss: Loss, offset: np.ndarray, ridge: float, start: np.ndarray
+) -> np.ndarray:
+    """The weights, shaped like `start`, that minimise `loss(logits + offset)` plus the ridge."""
+    penalty = np.append(np.full(Z.shape[1], ridge), 0.0)
+    # The columns are uncorrelated, so the Hessian is nearly this diagonal and few steps suffice.
+    variance = np.append(np.einsum("ij,ij->j", Z, Z) / len(Z), 1.0)
+    step = 1 / np.sqrt(0.1 * variance + penalty)
 
     def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         theta = scaled.reshape(start.shape) * step
-        scores = logits(Z, theta)
-        scores -= scores.max(axis=1, keepdims=True)
-        value, slope = loss(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
+        value, slope = loss(logits(Z, theta) + offset)
         slope = slope.reshape(-1, len(Z))
         gradient = np.column_stack([slope @ Z, slope.sum(axis=1)]).reshape(start.shape)
-        return value + (ridge * theta**2).sum() / 2, ((gradient + ridge * theta) * step).ravel()
+        return value + (penalty * theta**2).sum() / 2, ((gradient + penalty * theta) * step).ravel()
 
     options = {"maxiter": 100, "ftol": 1e-5}
-    found = minimize(
-        objective, (start / step).ravel(), jac=True, method="L-BFGS-B", options=options
-    )
-    return found.x.reshape(start.shape) * step
+    best = minimize(objective, (start / step).ravel(), jac=True, method="L-BFGS-B", options=options)
+    return best.x.reshape(start.shape) * step
+
+
+def calibrate(
+    scores: np.ndarray, mass: np.ndarray, offset: np.ndarray | float = 0.0
+) -> tuple[float, np.ndarray, float]:
+    """The factor and the class biases under which `scores` fit `mass` best, and the mean loss."""
+    loss, spread = soft_label_loss(mass / mass.sum()), scores.std() or 1.0
+    unit = scores / spread
+
+    def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = loss(values[0] * unit + values[1:, None] + offset)
+        return value, np.append((slope * unit).sum(), slope.sum(axis=1))
+
+    # Separable classes would send the factor to infinity, and useless scores below zero.
+    bounds = [(0.01, 20), *[(None, None)] * len(scores)]
+    start = np.append(1, np.zeros(len(scores)))
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    return best.x[0] / spread, best.x[1:], best.fun

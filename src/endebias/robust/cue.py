@@ -1,0 +1,72 @@
+"""Which candidate, if any, behaves like a spurious cue."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.stats import gmean
+
+from endebias.robust.candidates import Candidate, candidates, whiten
+from endebias.robust.mixture import Classes, log_densities
+
+MIN_EVIDENCE = 0.25
+MIN_SIGNIFICANCE = 3.0  # standard errors by which the mixture must beat one mode a class
+MAX_MINORITY = 0.35  # beyond this share the cue hardly goes with the class
+DISTINCT_OVERLAP = 0.06
+MIN_ROWS = 5  # that go against the cue, for a class to testify
+
+
+def find_cue(Z: np.ndarray, labels: np.ndarray, neighbours: csr_array) -> np.ndarray | None:
+    """Each row's probability of each value of the cue, or None if nothing convinces."""
+    present, labels = np.unique(labels, return_inverse=True)
+    if len(present) < 2:
+        return None
+    classes = Classes.of(labels)
+    X = whiten(Z, classes)
+    scored = ((evidence(X, classes, c), c.membership) for c in candidates(X, classes, neighbours))
+    strength, membership = max(scored, key=lambda pair: pair[0])
+    return membership if strength >= MIN_EVIDENCE else None
+
+
+def evidence(X: np.ndarray, classes: Classes, candidate: Candidate) -> float:
+    """From 0 to 1: how well the rows fit "class plus cue", with distinct values of the cue."""
+    membership, weights = candidate.membership, classes.weights
+    cue, own = membership.argmax(axis=1), candidate.usual[classes.labels]
+    row = np.arange(len(X))
+    minority = weights @ (1 - membership[row, own])
+
+    one_mode = log_densities(candidate.scores, np.eye(membership.shape[1])[own], weights)
+    gain = candidate.log_likelihood - one_mode[row, own]
+    error = np.linalg.norm(weights * (gain - weights @ gain))
+    if weights @ gain <= MIN_SIGNIFICANCE * error or not 0 < minority <= MAX_MINORITY:
+        return 0.0
+
+    confidence = 1 - (MIN_SIGNIFICANCE * error / (weights @ gain)) ** 2
+    overlap = min(weights @ (1 - membership.max(axis=1)) / minority, 1)
+    same_cue = _agreement(X, cue, classes.labels, weights)
+    # Modes this far apart are no mere tail, even if the class looks different in each (colour).
+    same_core = 1 if overlap < DISTINCT_OVERLAP else _agreement(X, classes.labels, cue, weights)
+    # Among many classes, some two camps nearly always look like a cue.
+    doubt = 1 if membership.shape[1] == len(classes.averager) else 2
+    return float(confidence * same_cue * same_core * (1 - overlap) ** 2 / doubt)
+
+
+def _agreement(X: np.ndarray, factor: np.ndarray, strata: np.ndarray, weights: np.ndarray) -> float:
+    """How much of the effect of `factor` on `X` in the other strata recurs in each stratum.
+
+    For two strata this is the cosine between the two effects.
+    """
+    effects, designs, levels = [], [], np.eye(factor.max() + 1, dtype="f4")
+    for stratum in np.unique(strata):
+        rows = strata == stratum
+        if rows.sum() - np.bincount(factor[rows]).max() >= MIN_ROWS:
+            design = levels[factor[rows]]
+            design -= np.average(design, axis=0, weights=weights[rows])
+            weighted = design.T * weights[rows]
+            effects.append(weighted @ X[rows])
+            designs.append(weighted @ design)
+    if len(effects) < 2:
+        return 0.0
+    effect, design = np.array(effects), np.array(designs)
+    others = np.linalg.pinv(design.sum(axis=0) - design, rcond=1e-4) @ (effect.sum(axis=0) - effect)
+    expected = (design @ others * others).sum(axis=(1, 2))
+    slopes = (effect * others).sum(axis=(1, 2)) / (expected + 1e-12)
+    return min(gmean(slopes.clip(1e-3)), 1.0)

@@ -1,0 +1,119 @@
+"""The method: infer the flips, then the cue, then fit a model that has no use for the cue."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import softmax
+
+from endebias.robust.crossfit import TIE, Folds
+from endebias.robust.cue import find_cue
+from endebias.robust.neighbours import neighbour_average
+from endebias.robust.noise import Noise, infer_noise
+from endebias.robust.softmax import calibrate, fit_softmax, noisy_label_loss, soft_label_loss
+
+ROUGH_RIDGE = 3e-3
+MIN_CORE_SKILL = 0.2  # of the way from chance to perfect, without the cue
+
+
+@dataclass(frozen=True)
+class Inference:
+    theta: np.ndarray  # the classifier: classes × (columns + 1)
+    held_out: np.ndarray  # its out-of-fold probabilities: classes × rows
+    noise: Noise
+    cue: np.ndarray | None  # each row's probability of each value: rows × values
+
+
+def infer(
+    Z: np.ndarray, labels: np.ndarray, attribute: np.ndarray | None, rng: np.random.Generator
+) -> Inference:
+    """All that the method learns from rows `Z`, noisy `labels` and perhaps the cue itself."""
+    folds, neighbours = Folds.stratified(Z, labels, rng), neighbour_average(Z, rng)
+    noise = first_noise(folds, labels, neighbours)
+    if attribute is None:
+        cue = find_cue(Z, noise.posterior.argmax(axis=0), neighbours)
+    else:
+        cue = np.eye(attribute.max() + 1, dtype="f4")[attribute]
+    if cue is not None:
+        result = fit_classifier(folds, noise_given_cue(folds, labels, noise, cue), cue)
+        # If nothing else tells the classes apart, the supposed cue is the signal.
+        if attribute is not None or _skill(result) >= MIN_CORE_SKILL:
+            return result
+    return fit_classifier(folds, noise, None)
+
+
+def infer_nothing(Z: np.ndarray, labels: np.ndarray) -> Inference:
+    """Class-balanced logistic regression that believes every label."""
+    same = np.eye(labels.max() + 1, dtype="f4")
+    observed = same[labels].T
+    loss = soft_label_loss(observed / observed.sum(axis=1, keepdims=True) / len(same))
+    start = np.zeros((len(same), Z.shape[1] + 1))
+    theta = fit_softmax(Z, loss, np.zeros_like(observed), 1 / Z.size, start)
+    return Inference(
+        theta, observed, Noise(same.astype(float), observed.astype(float), 0.0, []), None
+    )
+
+
+def first_noise(folds: Folds, labels: np.ndarray, neighbours: csr_array) -> Noise:
+    """The flips according to two witnesses: a linear model, and each row's neighbours."""
+    observed = np.eye(labels.max() + 1, dtype="f4")[labels]
+    no_hint = np.zeros_like(observed.T)
+    # Correcting for guessed flips could explain a small class away, so the first fit is plain.
+    _, plain = folds.fit(soft_label_loss(observed.T * folds.weights), no_hint, ROUGH_RIDGE)
+    linear = _linear_witness(folds, labels, infer_noise([plain], labels), no_hint)
+    return infer_noise([linear, (neighbours @ observed).T], labels, infer_noise([linear], labels))
+
+
+def noise_given_cue(folds: Folds, labels: np.ndarray, first: Noise, cue: np.ndarray) -> Noise:
+    """Add two witnesses: the cue, and a model of what the rest of the features say."""
+    hint = _hint(first.posterior, cue)
+    core = _linear_witness(folds, labels, first, hint)
+    second = infer_noise([*first.witnesses, hint, core], labels, first)
+    # On image features the two err to opposite sides, and their mean predicts best.
+    return replace(second, posterior=(first.posterior + second.posterior) / 2)
+
+
+def fit_classifier(folds: Folds, noise: Noise, cue: np.ndarray | None) -> Inference:
+    """Fit the posterior, class-balanced, with what the cue says supplied free as an offset."""
+    posterior = noise.posterior
+    hint = np.zeros_like(posterior) if cue is None else _hint(posterior, cue)
+    mass = posterior / (posterior.mean(axis=1, keepdims=True) * len(posterior) + 1e-9)
+    loss = soft_label_loss(mass.astype("f4") * folds.weights)
+    path = folds.ridge_path(
+        loss, hint, lambda scores: calibrate(scores, mass, hint)[2] * mass.sum()
+    )
+    # The posterior came from linear models, and flatters a weak ridge that can mimic them.
+    best = int(np.argmin([fit.surprise for fit in path]))
+    fit = path[max(best - (1 if cue is None else 2), 0)]
+    # The few rare rows would place the threshold badly, so all rows place it, without the offset.
+    factor, bias, _ = calibrate(fit.held_out, mass)
+    theta = factor * fit.theta
+    theta[:, -1] += bias
+    return Inference(theta, softmax(factor * fit.held_out + bias[:, None], axis=0), noise, cue)
+
+
+def cue_shares(posterior: np.ndarray, cue: np.ndarray) -> np.ndarray:
+    """P(value of the cue | class), with one row's worth of doubt spread over the values."""
+    counts = posterior @ cue + cue.mean(axis=0) + 1e-9
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def _hint(posterior: np.ndarray, cue: np.ndarray) -> np.ndarray:
+    """The log-likelihood of each row's cue under each class."""
+    return np.log(cue_shares(posterior, cue) @ cue.T)
+
+
+def _linear_witness(folds: Folds, labels: np.ndarray, noise: Noise, hint: np.ndarray) -> np.ndarray:
+    """Held-out logits of a model of the true class, trained through the flips."""
+    loss = noisy_label_loss(noise.transition[:, labels].astype("f4").clip(1e-6), folds.weights)
+    path = folds.ridge_path(loss, hint, lambda scores: infer_noise([scores, hint], labels).surprise)
+    # Among ties the weakest ridge, since a strong one sees only the cue and condemns rare rows.
+    least = min(fit.surprise for fit in path)
+    return [fit for fit in path if fit.surprise <= least + TIE][-1].held_out
+
+
+def _skill(result: Inference) -> float:
+    posterior, count = result.noise.posterior, len(result.held_out)
+    chosen = result.held_out.argmax(axis=0) == np.arange(count)[:, None]
+    recall = (posterior * chosen).sum(axis=1) / (posterior.sum(axis=1) + 1e-9)
+    return (recall.mean() * count - 1) / (count - 1)
