@@ -9,12 +9,7 @@ from scipy.sparse import csr_array
 
 from endebias.robust.mixture import Classes, log_densities, refine
 
-TAILS = (
-    0.05,
-    0.2,
-    (0.05, 0.4),
-    (0.4, 0.05),
-)  # where each search starts; the mixture then estimates the share
+TAILS = (0.05, 0.2)  # where each search starts; the mixture then estimates the share
 TAIL_STEPS, MIXTURE_STEPS = 8, 6
 
 
@@ -51,10 +46,7 @@ def candidates(X: np.ndarray, classes: Classes, neighbours: csr_array) -> Iterat
         (spread, _shared_part(means, spread, classes)),
         (local, local.T @ (local @ means * classes.weights[:, None])),
     ]
-    tails = [
-        np.resize(tail, len(classes.averager)) for tail in TAILS[: 4 if means.shape[1] == 2 else 2]
-    ]
-    for usual, (view, start), tail in product(_groupings(means.T), starts, tails):
+    for usual, (view, start), tail in product(_groupings(means.T), starts, TAILS):
         expected = np.eye(usual.max() + 1, dtype="f4")[usual]
         scores = X @ (start @ (expected / expected.sum(axis=0)))
         leverage = np.einsum("ij,ij->i", view, spread)[:, None]
@@ -95,12 +87,12 @@ def _shared_part(means: np.ndarray, spread: np.ndarray, classes: Classes) -> np.
 
 
 def _relabel_tails(
-    scores: np.ndarray, usual: np.ndarray, classes: Classes, tail: np.ndarray
+    scores: np.ndarray, usual: np.ndarray, classes: Classes, tail: float
 ) -> np.ndarray:
     """Give the `tail` of each class that lies nearest to another mode that mode's value."""
     own, values = usual[classes.labels], np.eye(scores.shape[1], dtype="f4")
     densities = log_densities(scores, values[own], classes.weights)
     rivals = np.where(values[own], -np.inf, densities)
     margin = densities[np.arange(len(own)), own] - rivals.max(axis=1)
-    limits = np.array([np.quantile(margin[classes.labels == k], q) for k, q in enumerate(tail)])
+    limits = np.array([np.quantile(margin[share > 0], tail) for share in classes.averager])
     return values[np.where(margin <= limits[classes.labels], rivals.argmax(axis=1), own)]

@@ -15,6 +15,7 @@ TIE = 2.0  # a difference in log-likelihood, over all rows, that chance explains
 
 @dataclass(frozen=True)
 class Fit:
+    ridge: float
     theta: np.ndarray  # trained on all rows: classes × (columns + 1)
     held_out: np.ndarray  # each row's logits from the model that did not see it: classes × rows
     surprise: float  # minus the log-likelihood of the held-out rows
@@ -50,7 +51,7 @@ class Folds:
         theta, path = None, []
         for ridge in RIDGES:
             theta, held_out = self.fit(loss, offset, ridge, theta)
-            path.append(Fit(theta[-1], held_out, surprise(held_out)))
+            path.append(Fit(ridge, theta[-1], held_out, surprise(held_out)))
             values = [fit.surprise for fit in path]
             rising = values[-1] > min(values) + 5 * TIE
             level = len(values) > 3 and values[-1] > values[-4] - TIE

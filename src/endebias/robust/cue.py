@@ -4,12 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import gmean
 
-from endebias.robust.candidates import Candidate, candidates, whiten
+from endebias.robust.candidates import Candidate, candidates, effect_weights, whiten
 from endebias.robust.mixture import Classes, log_densities
 
-MIN_EVIDENCE = 0.25
-MIN_SIGNIFICANCE = 3.0  # standard errors by which the mixture must beat one mode a class
-MAX_MINORITY = 0.35  # beyond this share the cue hardly goes with the class
+MIN_EVIDENCE = 0.17
+CHANCE_ERRORS = 3.0  # standard errors of gain that a search finds in noise
 DISTINCT_OVERLAP = 0.06
 MIN_ROWS = 5  # that go against the cue, for a class to testify
 
@@ -27,26 +26,38 @@ def find_cue(Z: np.ndarray, labels: np.ndarray, neighbours: csr_array) -> np.nda
 
 
 def evidence(X: np.ndarray, classes: Classes, candidate: Candidate) -> float:
-    """From 0 to 1: how well the rows fit "class plus cue", with distinct values of the cue."""
+    """From 0 to 1: the product of six things that hold for a real cue, and rarely all otherwise."""
     membership, weights = candidate.membership, classes.weights
     cue, own = membership.argmax(axis=1), candidate.usual[classes.labels]
-    row = np.arange(len(X))
-    minority = weights @ (1 - membership[row, own])
-
-    one_mode = log_densities(candidate.scores, np.eye(membership.shape[1])[own], weights)
-    gain = candidate.log_likelihood - one_mode[row, own]
-    error = np.linalg.norm(weights * (gain - weights @ gain))
-    if weights @ gain <= MIN_SIGNIFICANCE * error or not 0 < minority <= MAX_MINORITY:
+    minority = weights @ (1 - membership[np.arange(len(X)), own])
+    alignment, significance = 1 - 2 * minority, _significance(candidate, classes)
+    if not 0 < alignment < 1 or not significance:
         return 0.0
-
-    confidence = 1 - (MIN_SIGNIFICANCE * error / (weights @ gain)) ** 2
     overlap = min(weights @ (1 - membership.max(axis=1)) / minority, 1)
+    distinctness = (1 - overlap) ** 2
     same_cue = _agreement(X, cue, classes.labels, weights)
     # Modes this far apart are no mere tail, even if the class looks different in each (colour).
     same_core = 1 if overlap < DISTINCT_OVERLAP else _agreement(X, classes.labels, cue, weights)
+    reach = _reach(X, np.eye(membership.shape[1], dtype="f4")[cue], classes) ** 2
     # Among many classes, some two camps nearly always look like a cue.
     doubt = 1 if membership.shape[1] == len(classes.averager) else 2
-    return float(confidence * same_cue * same_core * (1 - overlap) ** 2 / doubt)
+    return float(alignment * significance * distinctness * same_cue * same_core * reach / doubt)
+
+
+def _significance(candidate: Candidate, classes: Classes) -> float:
+    """Near 1 if the mixture surely explains the scores better than one mode a class."""
+    own = np.eye(candidate.scores.shape[1], dtype=bool)[candidate.usual[classes.labels]]
+    gains = candidate.log_likelihood - log_densities(candidate.scores, own, classes.weights)[own]
+    gain = classes.weights @ gains
+    chance = CHANCE_ERRORS * np.linalg.norm(classes.weights * (gains - gain))
+    return 1 - (chance / gain) ** 2 if gain > chance else 0.0
+
+
+def _reach(X: np.ndarray, membership: np.ndarray, classes: Classes) -> float:
+    """The share of the cue's effect within classes that also lies between them."""
+    shares = classes.averager @ membership
+    expected = (shares - shares.mean(axis=0)) @ (effect_weights(membership, classes).T @ X)
+    return np.clip((expected * (classes.averager @ X)).sum() / ((expected**2).sum() + 1e-12), 0, 1)
 
 
 def _agreement(X: np.ndarray, factor: np.ndarray, strata: np.ndarray, weights: np.ndarray) -> float:

@@ -9,6 +9,7 @@ from scipy.special import softmax
 # Priors on the flips, in rows a class. At first: no noise until the labels show some.
 PRIOR_KEPT, PRIOR_FLIPPED = 1.0, 0.2
 PRIOR_EARLIER = 200
+REFUTED = 10.0  # in log-likelihood
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,25 @@ def infer_noise(
 ) -> Noise:
     """Fit the flips, and how far to trust each witness, by the likelihood of the labels.
 
-    A witness is a score for each class and row that has not seen that row's label. Many witnesses
-    can explain flips as doubt, so the flips are held near those of an `earlier` estimate.
+    A witness is a score for each class and row that has not seen that row's label. Several
+    witnesses can pass flips off as doubt, so an `earlier` estimate holds unless it is refuted.
     """
+    same = np.eye(len(witnesses[0]))
+    prior = PRIOR_KEPT * same + PRIOR_FLIPPED * (1 - same) / (len(same) - 1)
+    free = _fit(witnesses, labels, prior)
+    if earlier is None:
+        return free
+    held = _fit(witnesses, labels, prior + PRIOR_EARLIER * earlier.transition)
+    return free if free.surprise < held.surprise - REFUTED else held
+
+
+def _fit(witnesses: list[np.ndarray], labels: np.ndarray, prior: np.ndarray) -> Noise:
     evidence = np.stack(witnesses).astype(float)
     evidence -= evidence.mean(axis=1, keepdims=True)
     evidence -= evidence.mean(axis=2, keepdims=True)
     evidence /= evidence.std(axis=(1, 2), keepdims=True) + 1e-9
     count, classes, _ = evidence.shape
-    same, observed = np.eye(classes), np.eye(classes)[labels]
-    prior = PRIOR_KEPT * same + PRIOR_FLIPPED * (1 - same) / (classes - 1)
-    if earlier:
-        prior += PRIOR_EARLIER * earlier.transition
+    observed = np.eye(classes)[labels]
 
     def unpack(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         trust, bias, flips = np.split(values, [count, count + classes])
@@ -60,4 +68,4 @@ def infer_noise(
         objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-7}
     )
     _, transition, joint = unpack(found.x)
-    return Noise(transition, joint / joint.sum(axis=0), found.fun, witnesses)
+    return Noise(transition, joint / joint.sum(axis=0), -np.log(joint.sum(axis=0)).sum(), witnesses)
