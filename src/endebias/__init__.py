@@ -8,12 +8,33 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from endebias.core.errors import EndebiasError
+    from endebias.estimators.end import ENDClassifier, ENDRegressor
+    from endebias.estimators.own_model import scf_indices, scf_weights
+    from endebias.input_noise.classifier import InputNoiseClassifier
+    from endebias.robust.audit import audit
+    from endebias.robust.classifier import RobustClassifier
 
 _MODULES = {
+    "ENDClassifier": "estimators.end",
+    "ENDRegressor": "estimators.end",
     "EndebiasError": "core.errors",
+    "InputNoiseClassifier": "input_noise.classifier",
+    "RobustClassifier": "robust.classifier",
+    "audit": "robust.audit",
+    "scf_indices": "estimators.own_model",
+    "scf_weights": "estimators.own_model",
 }
 
-__all__ = ["EndebiasError"]
+__all__ = [
+    "ENDClassifier",
+    "ENDRegressor",
+    "EndebiasError",
+    "InputNoiseClassifier",
+    "RobustClassifier",
+    "audit",
+    "scf_indices",
+    "scf_weights",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,107 @@
+"""The audit as one HTML file that needs no network and runs no script."""
+
+from base64 import b64encode
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, StrictUndefined
+from matplotlib.figure import Figure
+
+from endebias.cli.terminal import printable
+from endebias.images.reading import open_image
+from endebias.robust.audit import Audit
+from endebias.userdata.categories import as_text
+from endebias.userdata.encoding import Picture
+from endebias.userdata.examples import Examples
+from endebias.userdata.pictures import image_paths
+from endebias.userdata.roles import Roles
+
+# Colours that the colour-blind can tell apart, and a marker each.
+STYLES = {"typical": ("#8a94a0", "."), "rare": ("#0072b2", "^"), "mislabelled": ("#c24e00", "x")}
+RANKED_BY = {"mislabelled": "p_mislabelled", "rare": "rarity"}
+TOP_ROWS, TYPICAL_ROWS, MOST_COLUMNS, MOST_POINTS = 24, 8, 30, 3000
+
+
+def render(audit: Audit, examples: Examples, roles: Roles) -> str:
+    rows, table = audit.rows, examples.table
+    pictures = [column for column in roles.inputs if isinstance(column, Picture)]
+    columns = [] if table.path.is_dir() else [c for c in table.cells if c != examples.target]
+
+    def shown(verdict: str) -> list[dict]:
+        top = _top_rows(rows, verdict)
+        part = table.take(top.index.to_numpy())
+        entries = top.assign(row=examples.rows[top.index], place=part.cells.index)
+        entries["cells"] = list(_cells(part.cells[columns[:MOST_COLUMNS]]))
+        if pictures:
+            names = pictures[0].cells(table).iloc[top.index]
+            entries["image"] = names.to_numpy()
+            entries["thumbnail"] = [_thumbnail(path) for path in image_paths(table, names)]
+        return entries.to_dict("records")
+
+    template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["printable"] = printable
+    return environment.from_string(template).render(
+        name=table.path.resolve().name,
+        target=examples.target,
+        total=len(rows),
+        unlabelled=len(examples.whole) - len(rows),
+        counts=rows.verdict.value_counts().reindex(STYLES, fill_value=0).to_dict(),
+        colours={verdict: colour for verdict, (colour, _) in STYLES.items()},
+        classes=pd.crosstab(rows.label, rows.verdict)
+        .reindex(index=examples.classes, columns=list(STYLES), fill_value=0)
+        .assign(flip_rate=audit.flip_rates)
+        .to_dict("index"),
+        cue_found=audit.cue_found,
+        plot=_plot(rows),
+        sampled=rows.verdict.value_counts().max() > MOST_POINTS and MOST_POINTS,
+        top={verdict: shown(verdict) for verdict in reversed(STYLES)},
+        has_images=bool(pictures),
+        has_lines=table.cells.index.name == "line",
+        columns=columns[:MOST_COLUMNS],
+        hidden_columns=len(columns[MOST_COLUMNS:]),
+        reading=examples.describe() + roles.describe(),
+    )
+
+
+def _top_rows(rows: pd.DataFrame, verdict: str) -> pd.DataFrame:
+    rows = rows[rows.verdict == verdict]
+    if verdict in RANKED_BY:
+        return rows.nlargest(TOP_ROWS, RANKED_BY[verdict])
+    # The plainest rows of each class in turn, to compare the others with.
+    plainest = rows.loc[(rows.p_mislabelled + rows.rarity).sort_values(kind="stable").index]
+    return plainest.loc[plainest.groupby("label").cumcount().nsmallest(TYPICAL_ROWS).index]
+
+
+def _cells(cells: pd.DataFrame) -> list[list[str]]:
+    text = [as_text(column).tolist() for _, column in cells.items()]
+    return [[column[row] for column in text] for row in range(len(cells))]
+
+
+def _plot(rows: pd.DataFrame) -> str:
+    figure = Figure(figsize=(5.6, 3.9), layout="constrained")
+    axes = figure.subplots()
+    for verdict, (colour, marker) in STYLES.items():
+        points = rows[rows.verdict == verdict]
+        points = points.sample(min(len(points), MOST_POINTS), random_state=0)
+        style = {"c": colour, "marker": marker, "s": 16, "linewidths": 0.8, "alpha": 0.6}
+        axes.scatter(points.p_mislabelled, points.rarity, label=verdict, **style)
+    limits = (-0.03, 1.03)
+    axes.set(xlabel="Chance of a wrong label", ylabel="Rarity", xlim=limits, ylim=limits)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, markerscale=1.6)
+    figure.savefig(buffer := BytesIO(), format="png", dpi=170)
+    return _address("png", buffer)
+
+
+def _thumbnail(path: Path) -> str:
+    image = open_image(path)
+    image.thumbnail((256, 256))
+    image.save(buffer := BytesIO(), "jpeg", quality=85)
+    return _address("jpeg", buffer)
+
+
+def _address(kind: str, image: BytesIO) -> str:
+    return f"data:image/{kind};base64,{b64encode(image.getvalue()).decode()}"

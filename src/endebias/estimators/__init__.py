@@ -1,0 +1,1 @@
+"""END for users' own arrays, and for their own torch models."""
