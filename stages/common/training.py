@@ -13,7 +13,7 @@ from pydantic import NonNegativeInt
 from endebias.core.files import digest
 from endebias.core.settings import Trial
 from endebias.training.checkpoints import Checkpoints
-from endebias.training.devices import choose_device
+from endebias.training.devices import choose_device, tune_process
 from endebias.training.task import Task, prepared_task
 from stages.common import param
 from stages.common.cell import Cell
@@ -23,8 +23,7 @@ from stages.common.schema import Runtime
 def start_torch() -> torch.device:
     runtime = param("runtime", Runtime)
     torch.set_num_threads(runtime.threads)
-    torch.set_flush_denormal(True)  # Weights decaying towards 0 would slow the CPU manyfold.
-    torch.backends.cudnn.benchmark = True
+    tune_process()
     return choose_device(runtime.device)
 
 

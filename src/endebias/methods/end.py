@@ -3,6 +3,7 @@
 The three steps are `identify`, `endebias.core.scf.select` and `fit`.
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -43,13 +44,15 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 
 class Snapshots(Observer):
-    """Each snapshot's outputs on the training rows; its weights are not kept."""
+    """Each snapshot's outputs on the rows of some splits; its weights are not kept."""
 
-    def __init__(self, trainer: Trainer, network: Network) -> None:
-        self.trainer, self.network, self.state = trainer, network, {"outputs": []}
+    def __init__(self, trainer: Trainer, network: Network, parts: Sequence[int]) -> None:
+        self.trainer, self.network, self.parts = trainer, network, parts
+        self.state = {"outputs": []}
 
     def __call__(self, epoch: int) -> None:
-        self.state["outputs"].append(self.trainer.predict(self.network, TRAIN).cpu())
+        outputs = [self.trainer.predict(self.network, part) for part in self.parts]
+        self.state["outputs"].append(torch.cat(outputs, dim=1).cpu())
 
 
 def identifier_loss(outputs: Tensor, labels: Tensor, settings: Identifier) -> Tensor:
@@ -59,10 +62,10 @@ def identifier_loss(outputs: Tensor, labels: Tensor, settings: Identifier) -> Te
     return fitting(outputs, labels) + settings.regulariser * losses.negative_entropy(outputs)
 
 
-def identify(trainer: Trainer) -> tuple[np.ndarray, Network]:
+def identify(trainer: Trainer, parts: Sequence[int] = (TRAIN,)) -> tuple[np.ndarray, Network]:
     """The snapshots' outputs (members, snapshots, rows, classes), and the last network."""
     network, settings = trainer.network("identifier"), trainer.settings
-    snapshots = Snapshots(trainer, network)
+    snapshots = Snapshots(trainer, network, parts)
 
     def loss(batch: Any, rows: Tensor) -> Tensor:
         return identifier_loss(network(batch), trainer.labels[:, rows], settings)

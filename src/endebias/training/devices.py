@@ -1,5 +1,7 @@
 """Where and in which precision to compute."""
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +19,17 @@ def choose_device(name: str) -> torch.device:
     if name.startswith("cuda") and not torch.cuda.is_available():
         raise EndebiasError(f"The device is {name!r}, but torch finds no GPU. Use auto or cpu.")
     return torch.device(name)
+
+
+def tune_process() -> None:
+    """Speed settings that affect the whole process, so only programs call this, not the library."""
+    torch.set_flush_denormal(True)  # Weights decaying towards 0 would slow the CPU manyfold.
+    torch.backends.cudnn.benchmark = True
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed activations, or every step maps them anew and faults each page in.
+        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        ctypes.CDLL(None).mallopt(mmap_max, 0)
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
 
 
 def has_bfloat16(device: torch.device) -> bool:
