@@ -114,7 +114,7 @@ def _attribute_codes(sensitive_features: ArrayLike | None, rows: int) -> np.ndar
     values = np.asarray(sensitive_features, dtype=object)
     if values.ndim not in (1, 2) or len(values) != rows or not values.size:
         raise EndebiasError(
-            f"sensitive_features must have a value for each of {rows} rows, not shape {values.shape}."
+            f"sensitive_features needs a value for each of {rows} rows, not shape {values.shape}."
         )
     table = pd.DataFrame(values)
     codes = table.groupby(list(table.columns), dropna=False).ngroup().to_numpy()

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import gmean
+from sklearn.preprocessing import normalize
 
 from endebias.robust.candidates import Candidate, candidates, effect_weights, whiten
 from endebias.robust.mixture import Classes, log_densities
@@ -10,6 +11,7 @@ from endebias.robust.mixture import Classes, log_densities
 MIN_EVIDENCE = 0.17
 CHANCE_ERRORS = 3.0  # standard errors of gain that a search finds in noise
 DISTINCT_OVERLAP = 0.06
+MANY_COLUMNS = 64  # with fewer, scaling rows to one length makes modes of its own
 MIN_ROWS = 5  # that go against the cue, for a class to testify
 
 
@@ -19,10 +21,20 @@ def find_cue(Z: np.ndarray, labels: np.ndarray, neighbours: csr_array) -> np.nda
     if len(present) < 2:
         return None
     classes = Classes.of(labels)
+    strength, membership = best_candidate(Z, classes, neighbours)
+    if strength < MIN_EVIDENCE and Z.shape[1] >= MANY_COLUMNS:
+        # A cue that multiplies the signal, as colour does ink, shows in a row's direction.
+        strength, membership = best_candidate(normalize(Z), classes, neighbours)
+    return membership if strength >= MIN_EVIDENCE else None
+
+
+def best_candidate(
+    Z: np.ndarray, classes: Classes, neighbours: csr_array
+) -> tuple[float, np.ndarray]:
+    """The strongest evidence for any candidate, and that candidate's membership."""
     X = whiten(Z, classes)
     scored = ((evidence(X, classes, c), c.membership) for c in candidates(X, classes, neighbours))
-    strength, membership = max(scored, key=lambda pair: pair[0])
-    return membership if strength >= MIN_EVIDENCE else None
+    return max(scored, key=lambda pair: pair[0])
 
 
 def evidence(X: np.ndarray, classes: Classes, candidate: Candidate) -> float:
