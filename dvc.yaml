@@ -346,6 +346,51 @@ stages:
       - metrics/${profile.name}/end_table2.md: *in_git
       - metrics/${profile.name}/end_table2.tex: *in_git
 
+  # END on synthetic data
+  two_d:
+    matrix:
+      setting: ${profile.two_d}
+    cmd: python -m stages.two_d ${item.setting}
+    deps:
+      - stages/two_d.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/training
+      - src/endebias/methods/end.py
+      - src/endebias/toys/plane.py
+      - src/endebias/toys/settings.py
+      - data/params.checked
+    params: [seed, "two_d.${item.setting}"]
+    outs: ["data/${profile.name}/two_d/${item.setting}"]
+
+  two_d_report:
+    cmd: python -m stages.two_d_report
+    deps:
+      - stages/two_d_report.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting
+      - src/endebias/toys
+      - data/${profile.name}/two_d
+    params: [profile.two_d]
+    outs:
+      - metrics/${profile.name}/two_d.csv: *in_git
+      - plots/${profile.name}/two_d: *in_git
+
+  theory:
+    cmd: python -m stages.theory
+    deps:
+      - stages/theory.py
+      - stages/common
+      - src/endebias/core
+      - src/endebias/reporting
+      - src/endebias/toys
+    params: [seed, theory]
+    outs:
+      - metrics/theory.csv: {cache: false}
+      - plots/theory.pdf: {cache: false}
+      - plots/theory.png: {cache: false}
+
   # The input-noise paper. Its simulations are the same in every profile.
   input_simulate:
     cmd: python -m stages.input_simulate

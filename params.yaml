@@ -23,6 +23,17 @@ datasets:
   davis: {loader: davis, hidden: [256, 256]}
   kiba: {loader: kiba, hidden: [256, 256]}
 
+# Settings of the 2-D experiment. What an entry leaves out is as in the paper.
+two_d:
+  paper: {seeds: 3, final_models: true}
+  paper_20: {flipped: 0.2}
+  nearest: {seeds: 3, final_models: true, identifier_lr: 5.0e-05, regulariser: 0.5}
+  small: {final_models: true, width: 500, steps: 5000, identifier_steps: 10000,
+    identifier_lr: 0.005, regulariser: 0.5, erm_lr: 0.01, final_lr: 0.001}
+
+theory: {features: 100, margin: 0.1, rows: 10000, share: 0.02, repeats: 5,
+  rates: [0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4]}
+
 input_noise:
   design:
     # Each case is [mean, deviation] of the error.
@@ -53,6 +64,7 @@ profile:
     ablations: [end_without_mae, end_without_regulariser, end_without_both]
     robust: [robust]
   inferred_rules: []
+  two_d: [small]
 
   training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32, per_dataset: []}
   erm: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003], per_dataset: []}

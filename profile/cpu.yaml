@@ -13,6 +13,7 @@ methods:
   ablations: [end_without_mae, end_without_regulariser, end_without_both]
   robust: [robust, robust_given_attribute]
 inferred_rules: [inferred_groups]
+two_d: [paper, paper_20, nearest]
 
 # A list is an axis of the search. Every method has six trials, except `robust`, which has one.
 training: {epochs: 20, batch_size: 256, optimiser: sgd, decay: linear, precision: float32,

@@ -11,6 +11,7 @@ methods:
   ablations: [end_without_mae, end_without_regulariser, end_without_both]
   robust: [robust]
 inferred_rules: []
+two_d: [paper, paper_20, nearest]
 
 # END's Appendix B fixes the settings, so only tau is searched.
 training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: bfloat16,

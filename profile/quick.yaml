@@ -11,6 +11,7 @@ methods:
   ablations: [end_without_mae, end_without_regulariser, end_without_both]
   robust: [robust]
 inferred_rules: []
+two_d: [small]
 
 # A list is an axis of the search. Every method has four trials.
 training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32, per_dataset: []}

@@ -12,6 +12,7 @@ from endebias.core.files import write_text
 from endebias.core.settings import Strict, Trial, trials
 from endebias.input_noise.settings import ImageStudy, InputNoise
 from endebias.methods import end
+from endebias.toys.settings import Plane, Theory
 from stages.common import all_params, param, run
 from stages.common.cell import Cell
 from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
@@ -43,6 +44,8 @@ TOP = {
     "runtime": Runtime,
     "sources": dict[str, str | None],
     "datasets": dict[str, DatasetEntry],
+    "two_d": dict[str, Plane],
+    "theory": Theory,
     "input_noise": InputNoise,
     "profile": dict,
 }
@@ -61,6 +64,7 @@ PROFILE = EXPERIMENT | {
     "methods": Methods,
     "inferred_rules": list[Annotated[str, Field(pattern="^inferred_groups$")]],
     "harder": Harder,
+    "two_d": Names,
     "regression": dict,
     "input_images": ImageStudy,
 }
@@ -115,6 +119,7 @@ def check() -> None:
     check_names("loader", loaders, plugins.names("datasets"))
     check_names("source", param("sources"), [*param("datasets"), *loaders, *OTHER_SOURCES])
     profile, regression = param("profile"), param("profile.regression")
+    check_names("2-D setting", profile["two_d"], param("two_d"))
     baselines = set(plugins.names("methods")) - {"end", *ROBUST}
     datasets = [*profile["datasets"], *profile["harder"]["datasets"]]
     check_experiment(datasets, profile["methods"], baselines)

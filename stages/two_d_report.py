@@ -1,0 +1,27 @@
+"""Draw the 2-D experiment, and copy its numbers into git."""
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.files import atomic_folder
+from endebias.reporting.tables import write_csv
+from endebias.toys.figures import plot_final_models, plot_identifiers
+from endebias.toys.settings import Plane
+from stages.common import param, results_folder, run
+
+
+def main() -> None:
+    names, stored = param("profile.two_d", list[str]), results_folder("data") / "two_d"
+    results = pd.concat(pd.read_csv(stored / name / "results.csv") for name in names)
+    write_csv(results, results_folder("metrics") / "two_d.csv")
+    with atomic_folder(results_folder("plots") / "two_d") as plots:
+        for name in names:
+            setting = param(f"two_d.{name}", Plane)
+            arrays, title = np.load(stored / name / "first_seed.npz"), setting.describe()
+            plot_identifiers(arrays, setting.tau, title, plots / f"{name}_identifier")
+            if setting.final_models:
+                plot_final_models(arrays, title, plots / f"{name}_final_models")
+
+
+if __name__ == "__main__":
+    run(main)
