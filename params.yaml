@@ -25,10 +25,10 @@ datasets:
 
 # Settings of the 2-D experiment. What an entry leaves out is as in the paper.
 two_d:
-  paper: {seeds: 3, final_models: true}
+  paper: {seeds: 3, final_models: [erm, jtt, end]}
   paper_20: {flipped: 0.2}
-  nearest: {seeds: 3, final_models: true, identifier_lr: 5.0e-05, regulariser: 0.5}
-  small: {final_models: true, width: 500, steps: 5000, identifier_steps: 10000,
+  nearest: {seeds: 3, final_models: [end], identifier_lr: 5.0e-05, regulariser: 0.5}
+  small: {final_models: [erm, jtt, end], width: 500, steps: 5000, identifier_steps: 10000,
     identifier_lr: 0.005, regulariser: 0.5, erm_lr: 0.01, final_lr: 0.001}
 
 theory: {features: 100, margin: 0.1, rows: 10000, share: 0.02, repeats: 5,

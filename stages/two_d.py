@@ -1,5 +1,6 @@
 """Train the 2-D experiment's networks at one setting."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,11 +32,11 @@ def study(experiment: Experiment, first: bool) -> tuple[dict[str, Any], list[dic
                 "flipped_in_set": (points.observed != points.true)[chosen].sum(),
             }
         )
-    if first and setting.final_models:
-        end = experiment.debias("end", sets["with"])
-        for method, model in {"erm": experiment.erm(), "jtt": experiment.jtt(), "end": end}.items():
-            arrays[f"regions_{method}"] = model.regions
-            rows.append({"model": method, "worst_group_accuracy": model.worst_group_accuracy})
+    end = partial(experiment.debias, "end", sets["with"])
+    for method in setting.final_models if first else ():
+        model = {"erm": experiment.erm, "jtt": experiment.jtt, "end": end}[method]()
+        arrays[f"regions_{method}"] = model.regions
+        rows.append({"model": method, "worst_group_accuracy": model.worst_group_accuracy})
     return arrays, rows
 
 

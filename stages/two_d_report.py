@@ -20,7 +20,8 @@ def main() -> None:
             arrays, title = np.load(stored / name / "first_seed.npz"), setting.describe()
             plot_identifiers(arrays, setting.tau, title, plots / f"{name}_identifier")
             if setting.final_models:
-                plot_final_models(arrays, title, plots / f"{name}_final_models")
+                stem = plots / f"{name}_final_models"
+                plot_final_models(arrays, setting.final_models, title, stem)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """END's Figures 2, 3 and 6, and the plot of its theorems."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -42,10 +42,10 @@ def plot_identifiers(arrays: Arrays, tau: float, title: str, stem: Path) -> None
     save_figure(figure, stem)
 
 
-def plot_final_models(arrays: Arrays, title: str, stem: Path) -> None:
+def plot_final_models(arrays: Arrays, methods: Sequence[str], title: str, stem: Path) -> None:
     """Figure 3."""
-    figure, axes = panels(1, 3, title, (4.0, 3.6))
-    for axis, method in zip(axes[0], ("erm", "jtt", "end"), strict=True):
+    figure, axes = panels(1, len(methods), title, (4.4, 3.6))
+    for axis, method in zip(axes[0], methods, strict=True):
         _draw_plane(axis, arrays, arrays[f"regions_{method}"], method_name(method))
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     save_figure(figure, stem)

@@ -1,6 +1,6 @@
 """The params of the two synthetic experiments."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
@@ -20,7 +20,7 @@ class Plane(Strict):
     """One setting of the 2-D experiment. The defaults are the paper's."""
 
     seeds: PositiveInt = 1
-    final_models: bool = False  # also train ERM, JTT and END, for the first seed
+    final_models: tuple[Literal["erm", "jtt", "end"], ...] = ()  # trained for the first seed
     flipped: float = Field(0.1, ge=0, lt=1)  # "random labels" at 20% flip 10%
     width: PositiveInt = 50_000
     steps: PositiveInt = 100_000
