@@ -152,7 +152,6 @@ def audit(
     group: Group = None,
     ignore: Ignore = None,
     categorical: Categorical = None,
-    task: Kind = None,
     decimal: Decimal = None,
     backbone: Backbone = BACKBONE,
     seed: Seed = 0,
@@ -167,9 +166,9 @@ def audit(
     from endebias.cli import auditing
     from endebias.cli.source import Source
 
-    auditing.run(
-        Source(data, target, group, ignore, categorical, task, decimal, backbone), seed, out
-    )
+    task = Task.classification
+    source = Source(data, target, group, ignore, categorical, task, decimal, backbone)
+    auditing.run(source, seed, out)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

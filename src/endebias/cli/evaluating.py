@@ -9,10 +9,9 @@ from scipy import stats
 from tabulate import tabulate
 
 from endebias.cli.model import Model
-from endebias.cli.outputs import check_csv
+from endebias.cli.outputs import check_csv, write_csv
 from endebias.cli.terminal import printable, say
 from endebias.evaluation.regression import paired_interval
-from endebias.reporting.tables import write_csv
 from endebias.userdata.categories import codes
 from endebias.userdata.examples import Coded, labelled_rows, quantities, read_groups
 from endebias.userdata.notices import counted, listed
@@ -37,7 +36,7 @@ def run(
     target = target or table.match(about.target) or table.target or about.target
     table = table.take(labelled_rows(table, target))
     group = group or (about.group and table.match(about.group))
-    splits = [read_groups(table, group)] if group else []
+    splits = [read_groups(table, group, "to score")] if group else []
 
     cells = table.column(target)
     if about.classes:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from endebias.cli.model import MODEL_FOLDER, Description, Model
+from endebias.cli.model import Description, Model, check_model_folder
 from endebias.cli.source import Source
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
@@ -17,7 +17,7 @@ from endebias.userdata.notices import counted, notice
 
 
 def run(source: Source, method: str | None, seed: int, out: Path) -> None:
-    MODEL_FOLDER.check(out)
+    check_model_folder(out)
     examples = source.examples()
     method = method or ("robust" if examples.classes else "end")
     if method == "robust" and not examples.classes:
@@ -47,14 +47,16 @@ def run(source: Source, method: str | None, seed: int, out: Path) -> None:
 
 def _robust(X: np.ndarray, examples: Examples, seed: int) -> list[Layer]:
     fitted = RobustClassifier(random_state=seed)
-    fitted.fit(X, examples.y, sensitive_features=examples.group.codes if examples.group else None)
-    share = fitted.flip_rates_ @ fitted.posterior_.mean(axis=0)
-    balance = "Rare groups were weighted up" if fitted.cue_found_ else "No rare group was found"
-    say(f"An estimated {share:.1%} of the labels are wrong. {balance}.")
+    fitted.fit(X, examples.labels, examples.group.codes if examples.group else None)
+    # Exactly 0 means that the data was too small for an estimate, as a warning has said.
+    if share := fitted.flip_rates_ @ fitted.posterior_.mean(axis=0):
+        cue = "Rare groups were weighted up" if fitted.cue_found_ else "No rare group was found"
+        say(f"An estimated {share:.1%} of the labels are wrong. {cue}.")
     weights, biases = fitted.coef_, fitted.intercept_
     if len(biases) == 1:  # Two classes have one score, that of the second.
         weights, biases = np.vstack([0 * weights, weights]), np.append(0.0, biases)
-    return [(weights, biases)]
+    order = np.searchsorted(fitted.classes_, examples.classes or [])
+    return [(weights[order], biases[order])]
 
 
 def _network(X: np.ndarray, examples: Examples, method: str, seed: int) -> tuple[list[Layer], str]:
@@ -64,6 +66,6 @@ def _network(X: np.ndarray, examples: Examples, method: str, seed: int) -> tuple
         fitted.set_params(tau=None)
     fitted.fit(X, examples.y)
     if fitted.tau_ is None:
-        return fitted._layers, "plain"
+        return fitted.layers_, "plain"
     say(f"END chose tau = {fitted.tau_}, an SCF set of {counted(len(fitted.scf_indices_), 'row')}.")
-    return fitted._layers, "end"
+    return fitted.layers_, "end"

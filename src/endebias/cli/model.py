@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from endebias.cli.outputs import OutputFolder
+from endebias.cli.outputs import check_replaceable
 from endebias.core.errors import EndebiasError
+from endebias.core.files import atomic_folder
 from endebias.core.settings import Strict
 from endebias.estimators.layers import Layer, forward
 from endebias.userdata.encoding import Input, encode
@@ -19,7 +20,6 @@ from endebias.userdata.table import Table
 
 FORMAT, VERSION = "endebias-model", 1
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
-MODEL_FOLDER = OutputFolder((DESCRIPTION, WEIGHTS), signature=FORMAT)
 
 
 class Description(Strict):
@@ -40,7 +40,12 @@ class Model:
 
     def outputs(self, table: Table) -> np.ndarray:
         """A logit for each class, or one value, for each row."""
-        return forward(self.layers, encode(table, self.about.inputs))
+        with np.errstate(all="ignore"):
+            outputs = forward(self.layers, encode(table, self.about.inputs))
+        if not (finite := np.isfinite(outputs).all(axis=1)).all():
+            place = f"{table.cells.index.name} {table.cells.index[finite.argmin()]}"
+            raise EndebiasError(f"{table.path}, {place}: a number is too large for this model.")
+        return outputs
 
     def column_names(self) -> list[str]:
         return [column.name for column in self.about.inputs]
@@ -51,7 +56,8 @@ class Model:
             for depth, layer in enumerate(self.layers)
             for name, values in zip(("weights", "biases"), layer, strict=True)
         }
-        with MODEL_FOLDER.replacing(folder) as draft:
+        check_model_folder(folder)
+        with atomic_folder(folder.resolve()) as draft:
             (draft / DESCRIPTION).write_bytes(f"{self.about.model_dump_json(indent=1)}\n".encode())
             (draft / WEIGHTS).write_bytes(save(arrays))
 
@@ -79,6 +85,13 @@ class Model:
         if not model.layers or probe.shape != (1, outputs) or not np.isfinite(probe).all():
             raise _damaged(folder, f"its weights do not fit {DESCRIPTION}")
         return model
+
+
+def check_model_folder(folder: Path) -> None:
+    """A model may replace an earlier model, and nothing else."""
+    description = folder / DESCRIPTION
+    earlier = description.is_file() and FORMAT.encode() in description.read_bytes()
+    check_replaceable(folder, (DESCRIPTION, WEIGHTS) if earlier else ())
 
 
 def _description(path: Path) -> Description:

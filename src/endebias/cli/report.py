@@ -5,6 +5,7 @@ from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
@@ -13,7 +14,6 @@ from endebias.cli.terminal import printable
 from endebias.images.reading import open_image
 from endebias.robust.audit import Audit
 from endebias.userdata.categories import as_text
-from endebias.userdata.encoding import Picture
 from endebias.userdata.examples import Examples
 from endebias.userdata.pictures import image_paths
 from endebias.userdata.roles import Roles
@@ -21,12 +21,15 @@ from endebias.userdata.roles import Roles
 # Colours that the colour-blind can tell apart, and a marker each.
 STYLES = {"typical": ("#8a94a0", "."), "rare": ("#0072b2", "^"), "mislabelled": ("#c24e00", "x")}
 RANKED_BY = {"mislabelled": "p_mislabelled", "rare": "rarity"}
-TOP_ROWS, TYPICAL_ROWS, MOST_COLUMNS, MOST_POINTS = 24, 8, 30, 3000
+TOP_ROWS, TYPICAL_ROWS, MOST_COLUMNS, MOST_POINTS = 24, 8, 30, 2000
+JITTER = 0.025
 
 
-def render(audit: Audit, examples: Examples, roles: Roles) -> str:
+def render(
+    audit: Audit, examples: Examples, roles: Roles, notices: list[str], cautions: list[str]
+) -> str:
+    """`notices` say how the data was read, and `cautions` why the verdicts may be weak."""
     rows, table = audit.rows, examples.table
-    pictures = [column for column in roles.inputs if isinstance(column, Picture)]
     columns = [] if table.path.is_dir() else [c for c in table.cells if c != examples.target]
 
     def shown(verdict: str) -> list[dict]:
@@ -34,8 +37,8 @@ def render(audit: Audit, examples: Examples, roles: Roles) -> str:
         part = table.take(top.index.to_numpy())
         entries = top.assign(row=examples.rows[top.index], place=part.cells.index)
         entries["cells"] = list(_cells(part.cells[columns[:MOST_COLUMNS]]))
-        if pictures:
-            names = pictures[0].cells(table).iloc[top.index]
+        if roles.picture:
+            names = roles.picture.cells(table).iloc[top.index]
             entries["image"] = names.to_numpy()
             entries["thumbnail"] = [_thumbnail(path) for path in image_paths(table, names)]
         return entries.to_dict("records")
@@ -56,13 +59,14 @@ def render(audit: Audit, examples: Examples, roles: Roles) -> str:
         .to_dict("index"),
         cue_found=audit.cue_found,
         plot=_plot(rows),
-        sampled=rows.verdict.value_counts().max() > MOST_POINTS and MOST_POINTS,
+        most_points=MOST_POINTS,
         top={verdict: shown(verdict) for verdict in reversed(STYLES)},
-        has_images=bool(pictures),
+        has_images=bool(roles.picture),
         has_lines=table.cells.index.name == "line",
         columns=columns[:MOST_COLUMNS],
         hidden_columns=len(columns[MOST_COLUMNS:]),
-        reading=examples.describe() + roles.describe(),
+        reading=examples.describe() + roles.describe() + notices,
+        cautions=cautions,
     )
 
 
@@ -81,14 +85,16 @@ def _cells(cells: pd.DataFrame) -> list[list[str]]:
 
 
 def _plot(rows: pd.DataFrame) -> str:
-    figure = Figure(figsize=(5.6, 3.9), layout="constrained")
+    figure = Figure(figsize=(5.6, 3.1), layout="constrained")
     axes = figure.subplots()
+    rng = np.random.default_rng(0)
     for verdict, (colour, marker) in STYLES.items():
-        points = rows[rows.verdict == verdict]
-        points = points.sample(min(len(points), MOST_POINTS), random_state=0)
-        style = {"c": colour, "marker": marker, "s": 16, "linewidths": 0.8, "alpha": 0.6}
-        axes.scatter(points.p_mislabelled, points.rarity, label=verdict, **style)
-    limits = (-0.03, 1.03)
+        points = rows.loc[rows.verdict == verdict, ["p_mislabelled", "rarity"]].to_numpy()
+        points = rng.permutation(points)[:MOST_POINTS]
+        points += rng.uniform(-JITTER, JITTER, points.shape)  # Many rows share their values.
+        style = {"c": colour, "marker": marker, "s": 16, "linewidths": 0.8, "alpha": 0.5}
+        axes.scatter(*points.T, label=verdict, **style)
+    limits = (-2 * JITTER, 1 + 2 * JITTER)
     axes.set(xlabel="Chance of a wrong label", ylabel="Rarity", xlim=limits, ylim=limits)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=3, frameon=False, markerscale=1.6)

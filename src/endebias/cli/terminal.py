@@ -4,13 +4,13 @@ import logging
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
 
 from endebias.core.errors import EndebiasError
-from endebias.userdata.notices import log
+from endebias.userdata.notices import log, notice
 
 
 def printable(text: str) -> str:
@@ -23,22 +23,38 @@ def say(*lines: str, err: bool = False) -> None:
         typer.echo(printable(line), err=err)
 
 
-class _Notices(logging.Handler):
+class _Listener(logging.Handler):
+    def __init__(self, hear: Callable[[str], object]) -> None:
+        super().__init__()
+        self.hear = hear
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"Note: {record.getMessage()}", err=True)
+        self.hear(record.getMessage())
+
+
+@contextmanager
+def _listening(hear: Callable[[str], object]) -> Iterator[None]:
+    log.addHandler(handler := _Listener(hear))
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
+@contextmanager
+def recorded_notices() -> Iterator[list[str]]:
+    notices: list[str] = []
+    with _listening(notices.append):
+        yield notices
 
 
 @contextmanager
 def reporting_problems() -> Iterator[None]:
-    handler = _Notices()
-    log.addHandler(handler)
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
+        with _listening(lambda text: say(f"Note: {text}", err=True)), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: notice(str(message))
             warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles.
             yield
     except (EndebiasError, OSError, MemoryError) as error:
         say(*f"Error: {str(error) or 'Out of memory.'}".split("\n"), err=True)
         sys.exit(1)
-    finally:
-        log.removeHandler(handler)

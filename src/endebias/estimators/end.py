@@ -56,12 +56,12 @@ class _END(BaseEstimator):
         scaled = np.subtract(X, mean, out=np.empty(X.shape, np.float32))
         fitted = fit_network(np.divide(scaled, unit, out=scaled), y, classes, options)
         (weights, biases), *others = fitted.layers
-        self._layers = [(weights / unit, biases - (weights / unit) @ mean), *others]
+        self.layers_ = [(weights / unit, biases - (weights / unit) @ mean), *others]
         self.tau_, self.scf_indices_, self.uncertainty_ = fitted.tau, fitted.scf, fitted.uncertainty
 
     def _outputs(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "tau_")
-        return forward(self._layers, validate_data(self, X, reset=False, dtype=FLOATS))
+        return forward(self.layers_, validate_data(self, X, reset=False, dtype=FLOATS))
 
 
 class ENDClassifier(ClassifierMixin, _END):
@@ -87,6 +87,8 @@ class ENDClassifier(ClassifierMixin, _END):
 
     Attributes
     ----------
+    layers_ : list of (weights, biases)
+        The network over the unscaled features, with a ReLU between layers.
     tau_ : float or None
         The τ that was used; None after a plain fit.
     scf_indices_ : array of int
@@ -123,8 +125,8 @@ class ENDRegressor(RegressorMixin, _END):
         target = target.astype(float)
         mean, unit = target.mean(), target.std() or 1.0
         self._fit(features, (target - mean) / unit, 0, copies=2, weight_decay=0.0001)
-        weights, biases = self._layers[-1]
-        self._layers[-1] = weights * unit, biases * unit + mean
+        weights, biases = self.layers_[-1]
+        self.layers_[-1] = weights * unit, biases * unit + mean
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 Layer = tuple[np.ndarray, np.ndarray]  # weights (outputs, inputs) and biases (outputs,)
+BATCH = 4096
 
 
 def forward(layers: Sequence[Layer], X: np.ndarray) -> np.ndarray:
@@ -16,4 +16,4 @@ def forward(layers: Sequence[Layer], X: np.ndarray) -> np.ndarray:
             values = (np.maximum(values, 0) if depth else values) @ weights.T + biases
         return values
 
-    return np.vstack([through(X[rows]) for rows in gen_batches(len(X), 4096)])
+    return np.vstack([through(X[start : start + BATCH]) for start in range(0, len(X), BATCH)])

@@ -109,9 +109,8 @@ class _OwnNetwork(Network):
         outputs = self.model(batch).reshape(1, len(batch), -1).float()
         if not self.classes:
             return outputs + self.offset
-        return nn.functional.pad(
-            outputs, (self.classes - outputs.shape[-1], 0)
-        )  # One logit of two.
+        # A single logit for two classes is that of the second.
+        return nn.functional.pad(outputs, (self.classes - outputs.shape[-1], 0))
 
 
 def _length(dataset: Any) -> int:

@@ -11,6 +11,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.settings import Strict
 from endebias.userdata import pictures
 from endebias.userdata.categories import as_text, categories, codes
+from endebias.userdata.feature_cache import cached_features
 from endebias.userdata.limits import check_limit
 from endebias.userdata.notices import counted, listed, notice
 from endebias.userdata.numbers import numbers
@@ -86,7 +87,7 @@ class Picture(Strict):
 
     @classmethod
     def learn(cls, table: Table, cells: pd.Series, backbone: str) -> Self:
-        features = pictures.cached_features(pictures.existing_images(table, cells), backbone)
+        features = cached_features(pictures.existing_images(table, cells), backbone)
         deviation = float(features.var(axis=0).mean() ** 0.5) or 1.0
         return cls(name=cells.name, backbone=backbone, width=features.shape[1], deviation=deviation)
 
@@ -97,7 +98,7 @@ class Picture(Strict):
 
     def encode(self, table: Table) -> np.ndarray:
         paths = pictures.existing_images(table, self.cells(table))
-        features = pictures.cached_features(paths, self.backbone)
+        features = cached_features(paths, self.backbone)
         if features.shape[1] != self.width:
             raise EndebiasError(f"{self.backbone!r} no longer gives {self.width} features.")
         return features / self.deviation
@@ -112,7 +113,7 @@ class Array(Strict):
 
     def encode(self, table: Table) -> np.ndarray:
         if table.array is None or table.array.shape[1] != self.width:
-            found = "is none" if table.array is None else f"has {table.array.shape[1]}"
+            found = "is not one" if table.array is None else f"has {table.array.shape[1]}"
             raise EndebiasError(
                 f"The model needs an .npz file whose X has {self.width} features; "
                 f"{table.path} {found}."

@@ -40,6 +40,11 @@ class Examples:
     classes: list[str] | None
     group: Coded | None
 
+    @property
+    def labels(self) -> np.ndarray:
+        """Each row's class, by name."""
+        return np.array(self.classes, object)[self.y]
+
     def roles(
         self,
         ignore: Sequence[str],
@@ -72,7 +77,7 @@ def read_examples(
     rows = labelled_rows(whole, name)
     table = whole if len(rows) == len(whole) else whole.take(rows)
     cells = table.column(name)
-    groups = read_groups(table, group) if group else None
+    groups = read_groups(table, group, "to learn from") if group else None
     if groups and groups.column == cells.name:
         raise EndebiasError(f"{cells.name!r} cannot be both the target and the group.")
 
@@ -106,10 +111,10 @@ def quantities(table: Table, cells: pd.Series) -> np.ndarray:
     return values
 
 
-def read_groups(table: Table, name: str) -> Coded:
+def read_groups(table: Table, name: str, purpose: str) -> Coded:
     cells = table.column(name)
     names = categories(cells)
-    check_limit(f"The column {cells.name!r}", len(names), "groups")
+    check_limit(f"The column {cells.name!r}", len(names), f"groups {purpose}")
     return Coded(str(cells.name), [text or "(missing)" for text in names], codes(cells, names))
 
 
@@ -121,7 +126,7 @@ def _evident_task(table: Table, cells: pd.Series) -> str:
     whole = bool((distinct == distinct.round()).all())
     if unreadable.mean() > 0.5 or len(distinct) <= (MOST_NUMBERED_CLASSES if whole else 2):
         return "classification"
-    if not whole and len(distinct) > MOST_NUMBERED_CLASSES:
+    if _rarely_repeats(cells) or (not whole and len(distinct) > MOST_NUMBERED_CLASSES):
         return "regression"
     raise EndebiasError(
         f"The target {cells.name!r} holds {len(distinct):,} different numbers, which may be "
@@ -129,7 +134,17 @@ def _evident_task(table: Table, cells: pd.Series) -> str:
     )
 
 
+def _rarely_repeats(cells: pd.Series) -> bool:
+    counts = cells.value_counts()
+    return len(counts) > MOST_NUMBERED_CLASSES and counts.median() < FEWEST_IN_CLASS
+
+
 def _classes(table: Table, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+    if _rarely_repeats(cells):
+        raise EndebiasError(
+            f"{cells.name!r} has {cells.nunique():,} different values in {len(cells):,} rows, like "
+            f"a quantity or an identifier. Classes need {FEWEST_IN_CLASS} rows each."
+        )
     classes = categories(cells)
     if len(classes) < 2:
         raise EndebiasError(f"{cells.name!r} has only one class, {classes[0]!r}. It needs two.")

@@ -33,7 +33,8 @@ def text_grid(path: Path) -> tuple[pd.DataFrame, str]:
         ) from error
     except csv.Error as error:
         raise EndebiasError(
-            f"{path}, line {reader.line_num}: {error}. Look for a stray quote on or above it."
+            f"{path}, line {reader.line_num}: {error}. Look for a stray quote on or above it, "
+            "or a space after a closing quote."
         ) from error
 
 

@@ -20,18 +20,20 @@ def names_any(row: Iterable[str], wanted: Sequence[str]) -> bool:
 
 
 def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.DataFrame:
-    """The rows below the header, which is the first fullest row that names a `wanted` column."""
+    """The rows below the header, under its names."""
     filled = grid.fillna("").ne("").astype(bool)
     grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if len(grid) < 2:
         raise EndebiasError(f"{path} has no rows of data.")
 
     head = grid.head(HEAD).fillna("").to_numpy()
-    top = max(range(len(head)), key=lambda i: (names_any(head[i], wanted), sum(head[i, 1:] != "")))
+    top = _header(head, wanted)
     if top:
         notice(f"Took line {grid.index[top]} as the header, and skipped what is above it.")
     body, names = grid.iloc[top + 1 :], [head[top, 0] or UNNAMED, *head[top, 1:]]
     named = np.array(names) != ""
+    if len(empty := np.setdiff1d(range(body.index.min(), body.index.max()), body.index)):
+        notice(f"Skipped {counted(len(empty), 'empty row')}: line {listed(empty)}.")
 
     for column in body.columns[~named]:
         if len(stray := body[column][body[column].fillna("") != ""]):
@@ -49,6 +51,16 @@ def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.Da
         )
     _refuse_totals(body, path)
     return body
+
+
+def _header(head: np.ndarray, wanted: Sequence[str]) -> int:
+    """The first fullest row, among those that name a `wanted` column if any does."""
+
+    def merit(row: int) -> tuple[bool, int]:
+        once = (head == head[row]).sum(axis=0) == 1  # What recurs is a value, not a name.
+        return names_any(head[row, once], wanted), (head[row, 1:] != "").sum()
+
+    return max(range(len(head) - 1), key=merit)
 
 
 def _refuse_totals(body: pd.DataFrame, path: Path) -> None:

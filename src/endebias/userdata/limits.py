@@ -13,7 +13,8 @@ LIMITS = {
     "input values (rows × encoded columns)": 250_000_000,
     "classes": 1_000,
     "probabilities (rows × classes)": 20_000_000,
-    "groups": 1_000,
+    "groups to learn from": 100,
+    "groups to score": 1_000,
 }
 
 

@@ -1,4 +1,4 @@
-"""Cells as numbers: 1234.5, 1,234.5, 1.234,5, 1 234,5, $12 and 12%."""
+"""Cells as numbers: 1234.5, 1,234.5, 1.234,5, 1 234,5, $12, 12%, and (12) or 12- for −12."""
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,7 @@ def parse_numbers(table: Table, cells: pd.Series) -> tuple[np.ndarray, np.ndarra
     if (unusual := text.str.contains("[^ -~]")).any():
         text[unusual] = [folded(cell).replace("−", "-") for cell in text[unusual]]
     blank = text.isin(NO_NUMBER).to_numpy(bool)
+    text = text.str.replace(r"^(?:\((.+)\)|(.+)-)$", r"-\1\2", regex=True)
 
     usual = table.decimal or "."
     values = _read(text, usual)

@@ -1,16 +1,12 @@
-"""Images: folders with a subfolder a class, columns of paths, and their cached features."""
+"""Images: folders with a subfolder a class, and columns of paths."""
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from platformdirs import user_cache_path
 
 from endebias.core.errors import EndebiasError
-from endebias.images.features import image_features
-from endebias.images.reading import Crop
 from endebias.userdata.limits import check_limit
 from endebias.userdata.notices import counted, listed, notice
 from endebias.userdata.table import TEXT, Table
@@ -81,11 +77,3 @@ def existing_images(table: Table, cells: pd.Series) -> list[Path]:
         problem = f"is not an image file: looked for {paths[absent.argmax()]}."
         raise table.cell_error(cells, absent, problem)
     return paths
-
-
-def cached_features(paths: Sequence[Path], backbone: str) -> np.ndarray:
-    import torch
-
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    cache = user_cache_path("endebias") / "features"
-    return image_features(paths, backbone, Crop(), cache, device).astype(np.float32)

@@ -11,7 +11,7 @@ from endebias.core.errors import EndebiasError
 from endebias.userdata.categories import is_missing
 from endebias.userdata.encoding import Array, Category, Input, Number, Picture
 from endebias.userdata.header import UNNAMED
-from endebias.userdata.notices import listed
+from endebias.userdata.notices import listed, notice
 from endebias.userdata.numbers import parse_numbers, refuse_unusable
 from endebias.userdata.pictures import any_found, names_images
 from endebias.userdata.table import Table, folded
@@ -30,6 +30,11 @@ DATE = (
 class Roles:
     inputs: list[Input]  # sorted by name, so the order of the file's columns changes nothing
     left_out: dict[str, str]  # the reason, by name
+
+    @property
+    def picture(self) -> Picture | None:
+        """The first column of images."""
+        return next((column for column in self.inputs if isinstance(column, Picture)), None)
 
     def describe(self) -> list[str]:
         names: dict[str, list[str]] = {}
@@ -82,12 +87,16 @@ def _role(table: Table, cells: pd.Series, backbone: str) -> Input | str:
 
     values, unreadable = parse_numbers(table, cells)
     read = values[~np.isnan(values)]
-    if len(read) and (
-        not unreadable.any() or (len(read) > 4 * unreadable.sum() and len(np.unique(read)) > FEW)
-    ):
+    varied = len(np.unique(read)) > FEW
+    if len(read) and (not unreadable.any() or (varied and len(read) > 4 * unreadable.sum())):
         advice = "Correct it, or name the column in --ignore or --categorical."
         refuse_unusable(table, cells, values, unreadable, advice)
         return "identifier" if _counts_rows(values) else Number.learn(name, values)
+    if varied:
+        notice(
+            f"{name!r} is not read as numbers, because {unreadable.mean():.0%} of it is text "
+            f"such as {listed(cells[unreadable][:1])}."
+        )
 
     filled = cells[cells != ""]
     if filled.str.lower().str.fullmatch(DATE).mean() > 0.8:
