@@ -68,7 +68,7 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
             result = infer_nothing(Z, labels)
         theta = result.theta[1:] - result.theta[:1] if len(counts) == 2 else result.theta
         self.coef_, self.intercept_ = space.restore(theta)
-        self._describe_rows(result)
+        self._describe_rows(result, labels)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -90,10 +90,11 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def _describe_rows(self, result: Inference) -> None:
+    def _describe_rows(self, result: Inference, labels: np.ndarray) -> None:
         posterior = result.noise.posterior
         cue = np.ones((posterior.shape[1], 1)) if result.cue is None else result.cue
-        self.flip_rates_ = 1 - result.noise.transition.diagonal()
+        kept = np.bincount(labels, posterior[labels, np.arange(len(labels))])
+        self.flip_rates_ = 1 - (kept + 1e-9) / (posterior.sum(axis=1) + 1e-9)
         self.posterior_ = posterior.T
         self.cue_found_ = result.cue is not None
         self.cue_ = cue.argmax(axis=1)

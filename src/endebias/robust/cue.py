@@ -1,5 +1,7 @@
 """Which candidate, if any, behaves like a spurious cue."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import gmean
@@ -11,21 +13,26 @@ from endebias.robust.mixture import Classes, log_densities
 MIN_EVIDENCE = 0.17
 CHANCE_ERRORS = 3.0  # standard errors of gain that a search finds in noise
 DISTINCT_OVERLAP = 0.06
+SURELY_WRONG = 0.05
 MANY_COLUMNS = 64  # with fewer, scaling rows to one length makes modes of its own
 MIN_ROWS = 5  # that go against the cue, for a class to testify
 
 
-def find_cue(Z: np.ndarray, labels: np.ndarray, neighbours: csr_array) -> np.ndarray | None:
-    """Each row's probability of each value of the cue, or None if nothing convinces."""
-    present, labels = np.unique(labels, return_inverse=True)
-    if len(present) < 2:
-        return None
-    classes = Classes.of(labels)
-    strength, membership = best_candidate(Z, classes, neighbours)
-    if strength < MIN_EVIDENCE and Z.shape[1] >= MANY_COLUMNS:
-        # A cue that multiplies the signal, as colour does ink, shows in a row's direction.
-        strength, membership = best_candidate(normalize(Z), classes, neighbours)
-    return membership if strength >= MIN_EVIDENCE else None
+def possible_cues(
+    Z: np.ndarray, observed: np.ndarray, posterior: np.ndarray, neighbours: csr_array
+) -> Iterator[np.ndarray]:
+    """For each look that finds one, each row's probability of each value of the cue."""
+    likeliest = posterior.argmax(axis=0)
+    # Under a strong cue most rare rows pass for flips, so a second look keeps doubtful labels.
+    lenient = np.where(posterior[observed, np.arange(len(Z))] < SURELY_WRONG, likeliest, observed)
+    # A cue that multiplies the signal, as colour does ink, shows in a row's direction.
+    directions = normalize(Z) if Z.shape[1] >= MANY_COLUMNS else Z
+    for rows, labels in ((Z, likeliest), (directions, lenient)):
+        present, classes = np.unique(labels, return_inverse=True)
+        if len(present) > 1:
+            strength, membership = best_candidate(rows, Classes.of(classes), neighbours)
+            if strength >= MIN_EVIDENCE:
+                yield membership
 
 
 def best_candidate(
