@@ -20,9 +20,9 @@ from endebias.userdata.roles import Roles
 
 # Colours that the colour-blind can tell apart, and a marker each.
 STYLES = {"typical": ("#8a94a0", "."), "rare": ("#0072b2", "^"), "mislabelled": ("#c24e00", "x")}
-RANKED_BY = {"mislabelled": "p_mislabelled", "rare": "rarity"}
-TOP_ROWS, TYPICAL_ROWS, MOST_COLUMNS, MOST_POINTS = 24, 8, 30, 2000
-JITTER = 0.025
+SHOWN = {"mislabelled": 24, "rare": 24, "typical": 8}
+MOST_COLUMNS, MOST_POINTS = 30, 2000
+JITTER = 0.015  # a standard deviation
 
 
 def render(
@@ -60,7 +60,7 @@ def render(
         cue_found=audit.cue_found,
         plot=_plot(rows),
         most_points=MOST_POINTS,
-        top={verdict: shown(verdict) for verdict in reversed(STYLES)},
+        top={verdict: shown(verdict) for verdict in SHOWN},
         has_images=bool(roles.picture),
         has_lines=table.cells.index.name == "line",
         columns=columns[:MOST_COLUMNS],
@@ -71,12 +71,14 @@ def render(
 
 
 def _top_rows(rows: pd.DataFrame, verdict: str) -> pd.DataFrame:
+    """The clearest cases. Among those that are nearly level, the classes take turns."""
     rows = rows[rows.verdict == verdict]
-    if verdict in RANKED_BY:
-        return rows.nlargest(TOP_ROWS, RANKED_BY[verdict])
-    # The plainest rows of each class in turn, to compare the others with.
-    plainest = rows.loc[(rows.p_mislabelled + rows.rarity).sort_values(kind="stable").index]
-    return plainest.loc[plainest.groupby("label").cumcount().nsmallest(TYPICAL_ROWS).index]
+    wrong, rarity = rows.p_mislabelled, rows.rarity
+    clarity = {"mislabelled": wrong, "rare": rarity - wrong, "typical": -rarity - wrong}[verdict]
+    ranked = rows.assign(level=(-clarity).round(1), clarity=clarity)
+    ranked = ranked.sort_values("clarity", ascending=False, kind="stable")
+    ranked["turn"] = ranked.groupby(["level", "label"]).cumcount()
+    return rows.loc[ranked.sort_values(["level", "turn"]).index[: SHOWN[verdict]]]
 
 
 def _cells(cells: pd.DataFrame) -> list[list[str]]:
@@ -85,16 +87,16 @@ def _cells(cells: pd.DataFrame) -> list[list[str]]:
 
 
 def _plot(rows: pd.DataFrame) -> str:
-    figure = Figure(figsize=(5.6, 3.1), layout="constrained")
+    figure = Figure(figsize=(5.6, 2.8), layout="constrained")
     axes = figure.subplots()
     rng = np.random.default_rng(0)
     for verdict, (colour, marker) in STYLES.items():
         points = rows.loc[rows.verdict == verdict, ["p_mislabelled", "rarity"]].to_numpy()
         points = rng.permutation(points)[:MOST_POINTS]
-        points += rng.uniform(-JITTER, JITTER, points.shape)  # Many rows share their values.
+        points += rng.normal(0, JITTER, points.shape)  # Many rows share their values.
         style = {"c": colour, "marker": marker, "s": 16, "linewidths": 0.8, "alpha": 0.5}
         axes.scatter(*points.T, label=verdict, **style)
-    limits = (-2 * JITTER, 1 + 2 * JITTER)
+    limits = (-4 * JITTER, 1 + 4 * JITTER)
     axes.set(xlabel="Chance of a wrong label", ylabel="Rarity", xlim=limits, ylim=limits)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=3, frameon=False, markerscale=1.6)

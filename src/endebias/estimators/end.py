@@ -17,7 +17,7 @@ from endebias.estimators.layers import forward
 from endebias.estimators.options import NetworkOptions, checked
 
 FEWEST_ROWS = 200  # below this, the rows held out to choose τ are a handful
-EMBEDDING_WIDTH = 100
+EMBEDDING_SHARE = 0.05  # no column of an embedding holds more of its variance
 FLOATS = [np.float64, np.float32]
 
 
@@ -136,9 +136,9 @@ class ENDRegressor(RegressorMixin, _END):
 def _scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A table's columns get a unit each. An embedding's share one, or dead ones would swell."""
     mean, extent = X.mean(axis=0, dtype=float), np.ptp(X, axis=0)
-    unit = X.std(axis=0, mean=mean.astype(X.dtype)[None]).astype(float)
-    if X.shape[1] >= EMBEDDING_WIDTH:
-        unit[:] = np.sqrt((unit**2).mean())
-    else:
-        unit = np.maximum(unit, extent / 10)  # The floor is for a rare category's indicator.
+    variance = X.var(axis=0, mean=mean.astype(X.dtype)[None]).astype(float)
+    if variance.max() < EMBEDDING_SHARE * variance.sum():
+        unit = np.sqrt(variance.mean())
+    else:  # The floor is for a rare category's indicator.
+        unit = np.maximum(np.sqrt(variance), extent / 10)
     return mean, np.where(extent > 0, unit, np.inf)

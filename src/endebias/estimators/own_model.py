@@ -1,7 +1,9 @@
 """END's SCF set from users' own torch model and Dataset."""
 
+import warnings
 from collections.abc import Iterator
 from copy import deepcopy
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -37,7 +39,7 @@ def scf_indices(
     A copy of `model` is trained as the identifier, on the model's device. It must not have been
     fitted to these labels. The items of `dataset` start with an input tensor and a label; giving
     `labels` saves the pass that collects them. A model with one output and labels other than 0
-    and 1 is a regression. If no row is in the tail `tau`, the error says which τ would do.
+    and 1 is a regression.
     """
     options = checked(
         OwnModelOptions,
@@ -60,7 +62,12 @@ def scf_indices(
         while inputs.rows % batch_size == 1:  # Batch norm cannot train on one row.
             batch_size += 1
         uncertainty = row_uncertainty(task, options, batch_size)
-    return np.flatnonzero(scf.select(uncertainty, [tau])[0])
+    cutoff = scf.Gamma.fit(uncertainty).cutoff(tau)
+    if uncertainty.max() <= cutoff:  # Entropy is bounded, and a Gamma is not.
+        message = f"No row is in the Gamma's tail; the most uncertain {tau:.1%} of rows stand in."
+        warnings.warn(message, stacklevel=2)
+        return np.sort(np.argsort(-uncertainty, kind="stable")[: ceil(tau * len(uncertainty))])
+    return np.flatnonzero(uncertainty > cutoff)
 
 
 def scf_weights(

@@ -81,7 +81,8 @@ def _grid(rows: Iterable[list[str]], path: Path) -> pd.DataFrame:
         while part := list(islice(rows, size)):
             height, width = height + len(part), max(width, *map(len, part))
             check_shape(path, height - 1, width)
-            parts.append(pd.DataFrame(part, dtype=TEXT))
+            padded = [[*row, *[None] * (width - len(row))] for row in part]
+            parts.append(pd.DataFrame(padded, dtype=TEXT))
             size = max(HEAD, min(2_000_000 // (width or 1), 20_000))
             progress.update(len(part))
     grid = pd.concat(parts).set_axis(pd.RangeIndex(1, height + 1, name="line"))

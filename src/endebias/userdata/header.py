@@ -12,7 +12,7 @@ from endebias.userdata.table import folded
 
 HEAD = 50  # rows in which to look for the header
 UNNAMED = "(unnamed)"  # the first column of a table saved with its row numbers
-TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
+TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 def names_any(row: Iterable[str], wanted: Sequence[str]) -> bool:
