@@ -1,0 +1,168 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from endebias import RobustClassifier
+
+FIT = "fit loans.csv --target repaid --out model"
+
+
+def predictions(cli, data="loans.csv"):
+    cli(f"predict model {data} --out predictions.csv")
+    return pd.read_csv("predictions.csv")
+
+
+@pytest.mark.parametrize("command", ["", "fit", "predict", "evaluate", "audit"])
+def test_help_has_an_example(command, cli):
+    assert re.search(rf"Examples?:\n +endebias {command}", cli(f"{command} --help").out)
+
+
+@pytest.mark.parametrize("method", ["robust", "end", "plain"])
+def test_each_method_learns_the_true_labels(method, cli, loans):
+    said = cli(f"{FIT} --method {method}").out
+    assert "Used as number: 'debt', 'income'\nUsed as category: 'branch', 'purpose'" in said
+    assert "Left out (identifier): 'loan_id'" in said
+    assert f"Saved the {method} model" in said
+    table = predictions(cli)
+    assert list(table) == ["prediction", "p_no", "p_yes"]
+    assert (table.prediction == loans.truth).mean() > 0.93
+    assert ((table.p_yes > 0.5) == (table.prediction == "yes")).all()
+
+
+def test_the_command_gives_the_librarys_probabilities_under_the_right_names(cli):
+    rng = np.random.default_rng(0)
+    y = rng.choice([2, 10, 33], 300)  # As text, these sort in another order.
+    X = rng.normal(y[:, None] == [2, 10, 33], 0.4).astype(np.float32)
+    np.savez("data.npz", X=X, y=y)
+    np.savez("new.npz", X=X)
+    cli("fit data.npz --out model")
+    expected = RobustClassifier(random_state=0).fit(X, y.astype(str)).predict_proba(X)
+    found = predictions(cli, "new.npz")[["p_10", "p_2", "p_33"]]
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_every_format_gives_the_same_model(cli, loans):
+    loans.frame.to_excel("loans.xlsx", index=False)
+    loans.frame.to_parquet("loans.parquet")
+    loans.frame.iloc[:, ::-1].to_csv("loans.tsv", sep="\t")
+    european = loans.frame.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
+    Path("loans.txt").write_bytes(f"\ufeffLoans\r\n\r\n{european}".encode())
+    weights = set()
+    for suffix in ("csv", "xlsx", "parquet", "tsv", "txt"):
+        cli(f"fit loans.{suffix} --target REPAID --out model")
+        weights.add(Path("model/weights.safetensors").read_bytes())
+    assert len(weights) == 1
+
+
+@pytest.mark.parametrize("command", ["fit", "fit --method plain", "audit"])
+def test_only_the_seed_changes_the_output(command, cli, loans):
+    def output(seed):
+        cli(f"{command} loans.csv --target repaid --out result --seed {seed}")
+        return [path.read_bytes() for path in sorted(Path("result").iterdir())]
+
+    assert output(0) == output(0) != output(1)
+
+
+def test_predict_matches_columns_by_name_and_keeps_the_rows_order(cli, loans):
+    cli(FIT)
+    new = loans.frame.drop(columns=["repaid", "loan_id"]).assign(extra=1).iloc[::-1, ::-1]
+    new.rename(columns=str.upper).to_csv("new.csv", index=False)
+    assert predictions(cli, "new.csv")[::-1].values.tolist() == predictions(cli).values.tolist()
+
+
+def test_predict_copes_with_an_unseen_category(cli, loans):
+    cli(FIT)
+    loans.frame.assign(purpose="boat").to_csv("new.csv", index=False)
+    assert "'boat'" in cli("predict model new.csv --out out.csv").err
+    assert (pd.read_csv("out.csv").prediction == loans.truth).mean() > 0.93
+
+
+def test_evaluate_gives_each_groups_count_and_wilson_interval(cli, loans):
+    cli(f"{FIT} --group branch")
+    right = predictions(cli).prediction == loans.frame.repaid
+    expected = right.groupby([loans.frame.branch, loans.frame.repaid]).agg(["size", "mean"])
+    said = cli("evaluate model loans.csv --out scores.csv").out
+    scores = pd.read_csv("scores.csv", index_col=["group", "label"]).loc[expected.index]
+    np.testing.assert_allclose(scores[["count", "accuracy"]], expected, atol=1e-5)
+    for bound in (scores.low, scores.high):  # Wilson's bounds are where the score test gives 1.96.
+        spread = np.sqrt(bound * (1 - bound) / scores["count"])
+        np.testing.assert_allclose(abs(scores.accuracy - bound), 1.96 * spread, atol=1e-4)
+    assert "Worst: {!r}, {!r}".format(*expected["mean"].idxmin()) in said
+
+
+def test_a_quantity_is_fitted_and_scored(cli, loans):
+    assert "Saved the end model" in cli("fit loans.csv --target income --out model").out
+    squared = (predictions(cli).prediction - loans.frame.income) ** 2
+    assert squared.mean() < 0.4 * loans.frame.income.var()
+    cli("evaluate model loans.csv --group purpose --out scores.csv")
+    cars = squared[loans.frame.purpose == "car"]
+    expected = [len(cars), cars.mean(), *stats.ttest_1samp(cars, 0).confidence_interval()]
+    np.testing.assert_allclose(pd.read_csv("scores.csv", index_col=0).loc["car"], expected, 1e-4)
+
+
+def test_the_audit_tells_flipped_rows_from_rare_ones(cli, loans):
+    cli("audit loans.csv --target repaid --group branch --out audit")
+    rows = pd.read_csv("audit/audit.csv")
+    assert list(rows) == ["row", "label", "verdict", "suggested_label", "p_mislabelled", "rarity"]
+    assert rows.row.tolist() == list(range(600))
+    assert rows.label.tolist() == loans.frame.repaid.tolist()
+    assert (rows.verdict[loans.flipped] == "mislabelled").mean() > 0.9
+    assert (rows.verdict[loans.rare & ~loans.flipped] == "rare").mean() > 0.7
+    assert (rows.verdict[~loans.rare & ~loans.flipped] == "typical").mean() > 0.95
+    assert (rows.suggested_label == loans.truth).mean() > 0.97
+
+
+def test_a_row_without_a_label_is_announced_and_keeps_its_line(cli, loans):
+    loans.frame.loc[[1, 4], "repaid"] = None
+    loans.frame.to_csv("loans.csv", index=False)
+    said = cli("audit loans.csv --target repaid --out audit").err
+    assert "Left out 2 rows without a label: line 3, 6." in said
+    rows = pd.read_csv("audit/audit.csv")
+    assert rows.label.fillna("").tolist() == loans.frame.repaid.fillna("").tolist()
+    assert rows.row[rows.verdict.isna()].tolist() == [1, 4]
+
+
+def test_small_data_is_fitted_plainly_and_claims_no_noise_rate(cli, loans):
+    loans.frame.head(40).to_csv("loans.csv", index=False)
+    said = cli(FIT)
+    assert "Too few rows" in said.err
+    assert "labels are wrong" not in said.out
+    cli(f"{FIT} --method end")
+    assert json.loads(Path("model/model.json").read_bytes())["method"] == "plain"
+
+
+@pytest.mark.parametrize("label", ["=1+1", "@SUM(A1)", "-A1", "a\r=1+1", "a\x1b[2Jb"])
+@pytest.mark.parametrize(
+    "command", ["predict model loans.csv", "evaluate model loans.csv", "audit"]
+)
+def test_a_label_is_no_formula_and_no_terminal_code(label, command, cli, loans):
+    frame = loans.frame.head(40).replace({"repaid": {"yes": label}})
+    frame.to_csv("loans.csv", index=False, quoting=csv.QUOTE_ALL)
+    said = cli(FIT).out
+    if command == "audit":
+        cli("audit loans.csv --target repaid --out .")
+    else:
+        said += cli(f"{command} --out audit.csv").out
+    with Path("audit.csv").open(newline="") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    assert label.replace("\r", "\n") in {cell.removeprefix("'") for cell in cells}
+    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+    assert not {"\x1b", "\r"} & set(said)
+
+
+def test_adult_as_published_but_for_a_header(cli, real_data):
+    names = "age,work,weight,school,years,married,job,family,race,sex,gain,loss,hours,land,income\n"
+    for name, first in (("data", 0), ("test", 1)):
+        lines = (real_data / f"adult/adult.{name}").read_text().splitlines(keepends=True)
+        Path(f"{name}.csv").write_text(names + "".join(lines[first:]))
+    cli("fit data.csv --target income --group sex --out model")
+    cli("evaluate model test.csv --out scores.csv")
+    scores = pd.read_csv("scores.csv")
+    assert scores["count"][0] == 16_281
+    assert scores.accuracy.min() > 0.7
