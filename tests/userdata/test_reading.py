@@ -31,6 +31,7 @@ SAVED = {
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "padded": CLEAN.replace(",", "  ,\xa0 "),
     "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "a row of dashes": CLEAN.replace("sold\n", "sold\n-,-,\n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "title": "Sales, 2024\n\n" + CLEAN,
     "title as wide as the table": "Sales,by town,2024\n" + CLEAN,

@@ -94,8 +94,7 @@ def _plot(rows: pd.DataFrame) -> str:
         points = rows.loc[rows.verdict == verdict, ["p_mislabelled", "rarity"]].to_numpy()
         points = rng.permutation(points)[:MOST_POINTS]
         points += rng.normal(0, JITTER, points.shape)  # Many rows share their values.
-        style = {"c": colour, "marker": marker, "s": 16, "linewidths": 0.8, "alpha": 0.5}
-        axes.scatter(*points.T, label=verdict, **style)
+        axes.plot(*points.T, marker, color=colour, markersize=4, alpha=0.5, label=verdict)
     limits = (-4 * JITTER, 1 + 4 * JITTER)
     axes.set(xlabel="Chance of a wrong label", ylabel="Rarity", xlim=limits, ylim=limits)
     axes.spines[["top", "right"]].set_visible(False)

@@ -11,7 +11,7 @@ from endebias.core.data import TRAIN, VALIDATION, Observed
 from endebias.core.errors import EndebiasError
 from endebias.core.scores import group_means
 from endebias.core.seeds import derive
-from endebias.estimators.identifier import all_for_training, row_uncertainty
+from endebias.estimators.identifier import MOMENTUM, all_for_training, row_uncertainty
 from endebias.estimators.layers import Layer
 from endebias.estimators.options import NetworkOptions
 from endebias.methods import end, erm
@@ -39,6 +39,8 @@ def fit_network(X: np.ndarray, y: np.ndarray, classes: int, options: NetworkOpti
         epochs=options.epochs,
         evaluate_every=options.epochs,
         batch_size=int(np.clip(len(X) // 32, 16, 1024)),
+        momentum=MOMENTUM,
+        tau=UNCERTAIN,  # Each candidate replaces it.
         decay="linear",
         lr=options.lr,
         weight_decay=options.weight_decay,
@@ -75,8 +77,8 @@ def _best_tau(
 ) -> float:
     """The best mean score on held-out rows over the cells (uncertain or not) × label."""
     y = task.observed.labels[0]
-    held_out = np.random.default_rng(derive(task.seed, "split")).permutation(len(y))
-    held_out = held_out < HELD_OUT * len(y)
+    rng = np.random.default_rng(derive(task.seed, "split"))
+    held_out = rng.permutation(len(y)) < HELD_OUT * len(y)
     observed = Observed(y[None], np.where(held_out, VALIDATION, TRAIN)[None])
     predictions = _debias(replace(task, observed=observed), settings, sets).validation[:, -1]
 

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 from tqdm import tqdm
 
 from endebias.core.errors import EndebiasError
@@ -81,8 +82,10 @@ def _grid(rows: Iterable[list[str]], path: Path) -> pd.DataFrame:
         while part := list(islice(rows, size)):
             height, width = height + len(part), max(width, *map(len, part))
             check_shape(path, height - 1, width)
-            padded = [[*row, *[None] * (width - len(row))] for row in part]
-            parts.append(pd.DataFrame(padded, dtype=TEXT))
+            columns = {
+                i: pa.array(cells, pa.string()) for i, cells in enumerate(zip_longest(*part))
+            }
+            parts.append(pd.DataFrame(columns, range(len(part)), dtype=TEXT))
             size = max(HEAD, min(2_000_000 // (width or 1), 20_000))
             progress.update(len(part))
     grid = pd.concat(parts).set_axis(pd.RangeIndex(1, height + 1, name="line"))

@@ -21,7 +21,7 @@ def names_any(row: Iterable[str], wanted: Sequence[str]) -> bool:
 
 def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.DataFrame:
     """The rows below the header, under its names."""
-    filled = grid.fillna("").ne("").astype(bool)
+    filled = grid.notna() & ~grid.isin(["", "-"])
     grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if len(grid) < 2:
         raise EndebiasError(f"{path} has no rows of data.")
@@ -32,7 +32,7 @@ def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.Da
         notice(f"Took line {grid.index[top]} as the header, and skipped what is above it.")
     body, names = grid.iloc[top + 1 :], [head[top, 0] or UNNAMED, *head[top, 1:]]
     named = np.array(names) != ""
-    if len(empty := np.setdiff1d(range(body.index.min(), body.index.max()), body.index)):
+    if len(empty := pd.RangeIndex(grid.index[top], grid.index[-1]).difference(grid.index)):
         notice(f"Skipped {counted(len(empty), 'empty row')}: line {listed(empty)}.")
 
     for column in body.columns[~named]:
