@@ -78,7 +78,9 @@ class Pairs:
     def batches(self, rows: np.ndarray, size: int) -> Iterator[list[tuple[Tensor, Tensor]]]:
         for batch in chunks(rows, size):
             # On the host, because torch.unique would wait for the GPU.
-            sides = (np.unique(items, return_inverse=True) for items in self.index[batch].T)
+            sides = [np.unique(items, return_inverse=True) for items in self.index[batch].T]
+            if self.device.type == "cuda":  # cuDNN tunes itself anew for every shape.
+                sides = [(np.pad(items, (0, -len(items) % 16)), at) for items, at in sides]
             yield [
                 (table.index_select(0, send(distinct, self.device)), send(position, self.device))
                 for table, (distinct, position) in zip(self.tables, sides, strict=True)

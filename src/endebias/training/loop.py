@@ -1,12 +1,13 @@
 """The training loop. It owns batches, precision, randomness and checkpoints."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm import trange
+from tqdm import tqdm, trange
 
 from endebias.core.errors import EndebiasError
 from endebias.core.seeds import derive
@@ -55,9 +56,10 @@ def train(
         optimiser.load_state_dict(saved["optimiser"])
         if observer:
             observer.state = saved["observer"]
+        tqdm.write(f"Resuming {name} after epoch {done}.", sys.stderr)
 
     for epoch in trange(done + 1, schedule.epochs + 1, desc=name, leave=False, disable=None):
-        order = _shuffled(len(rows), counts, np.random.default_rng(derive(seed, "order", epoch)))
+        order = epoch_order(len(rows), counts, seed, epoch)
         lr_factor = 1 - (epoch - 1) / schedule.epochs if schedule.decay == "linear" else 1.0
         total = torch.zeros((), device=inputs.device)
         model.train()
@@ -86,7 +88,8 @@ def train(
             )
 
 
-def _shuffled(size: int, counts: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
+def epoch_order(size: int, counts: np.ndarray | None, seed: int, epoch: int) -> np.ndarray:
+    rng = np.random.default_rng(derive(seed, "order", epoch))
     if counts is None:
         return rng.permutation(size)
     whole = np.floor(counts + rng.random(size)).astype(int)

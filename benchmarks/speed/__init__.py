@@ -1,0 +1,1 @@
+"""Training speed beside a plain PyTorch loop: `python -m benchmarks.speed --help`."""

@@ -1,0 +1,89 @@
+"""The three workloads. Both contenders get the same weights, batches and settings from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import save_file
+
+from endebias.core.data import TEST, TRAIN, Observed
+from endebias.core.noise import flip_labels
+from endebias.core.settings import Trial
+from endebias.datasets._prepare import Model, prepare
+from endebias.datasets._types import Dataset, Images
+from endebias.training.runs import all_members
+from endebias.training.task import prepared_task
+from endebias.training.trainer import Trainer
+
+OVERSAMPLED = 16  # the first rows
+
+
+@dataclass(frozen=True)
+class Work:
+    """An epoch over `rows` and `copies` more of the first few, for each repeat and trial."""
+
+    dataset: Dataset
+    folder: Path
+    rows: np.ndarray
+    copies: int
+    labels: np.ndarray  # (repeats, all rows)
+    trials: list[Trial]
+
+    def counts(self) -> np.ndarray:
+        return 1 + self.copies * (np.arange(len(self.rows)) < OVERSAMPLED)
+
+    def trainer(self, device: torch.device) -> Trainer:
+        split = np.full(self.labels.shape, TEST)
+        split[:, self.rows] = TRAIN
+        task = prepared_task(self.folder, Observed(self.labels, split), 0, device)
+        return Trainer(task, all_members(task, self.trials))
+
+    def in_float32(self) -> "Work":
+        trials = [trial.model_copy(update={"precision": "float32"}) for trial in self.trials]
+        return replace(self, trials=trials)
+
+    def save_start(self) -> "Work":
+        weights = self.trainer(torch.device("cpu")).network().state_dict()
+        save_file(
+            {k: v.contiguous() for k, v in weights.items()}, self.folder / "start.safetensors"
+        )
+        return self
+
+
+def resnet50(dataset: Dataset, folder: Path, steps: int) -> Work:
+    trial = Trial(epochs=1, batch_size=64, lr=1e-3, weight_decay=1e-4, precision="bfloat16")
+    return _network_work(dataset, folder, trial, steps)
+
+
+def deepdta(dataset: Dataset, folder: Path, steps: int) -> Work:
+    trial = Trial(
+        epochs=1, batch_size=256, optimiser="adam", weight_decay=1e-4, precision="bfloat16"
+    )
+    return _network_work(dataset, folder, trial, steps)
+
+
+def heads(dataset: Dataset, folder: Path, featurise: Callable[[Images], np.ndarray]) -> Work:
+    """ERM's five repeats and six trials in the `cpu` profile."""
+    prepare(dataset, Model(backbone="", full_networks=False, hidden=[]), featurise, folder)
+    rng = np.random.default_rng(0)
+    labels = np.array([flip_labels(dataset.truth.target, 2, 0.2, rng) for _ in range(5)])
+    grid = product([0.01, 0.03], [0.001, 0.03, 0.1])
+    trials = [Trial(epochs=1, batch_size=256, lr=lr, weight_decay=decay) for lr, decay in grid]
+    rows = np.flatnonzero(dataset.split == TRAIN)
+    return Work(dataset, folder, rows, 0, labels, trials).save_start()
+
+
+def _network_work(dataset: Dataset, folder: Path, trial: Trial, steps: int) -> Work:
+    def no_features(images: Images) -> np.ndarray:
+        return np.arange(len(images.paths))[:, None]
+
+    model = Model(backbone="random/resnet50", full_networks=True, hidden=[])
+    prepare(dataset, model, no_features, folder)
+    size, available = steps * trial.batch_size, len(dataset.truth.target)
+    distinct = min(size - OVERSAMPLED, available - available % OVERSAMPLED)
+    rows = np.sort(np.random.default_rng(0).permutation(available)[:distinct])
+    copies = (size - distinct) // OVERSAMPLED
+    return Work(dataset, folder, rows, copies, dataset.truth.target[None], [trial]).save_start()
