@@ -12,3 +12,12 @@ def real_data():
     if not folder:
         pytest.skip("ENDEBIAS_TEST_DATA is unset; docs/development.md says what it holds")
     return Path(folder).resolve()
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    return torch.device(request.param)
