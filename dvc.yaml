@@ -356,6 +356,7 @@ stages:
       - stages/common
       - src/endebias/core
       - src/endebias/training
+      - src/endebias/images/backbones.py
       - src/endebias/methods/end.py
       - src/endebias/toys/plane.py
       - src/endebias/toys/settings.py

@@ -23,7 +23,7 @@ from stages.parallel import graph
 from stages.parallel.schedule import Schedule
 from stages.parallel.workers import Local, Slurm, visible_gpus
 
-CPU_GFLOPS, GPU_GFLOPS = 30, 30_000
+CPU_GFLOPS, GPU_GFLOPS = 50, 30_000
 
 
 def parse(words: tuple[str, ...]) -> argparse.Namespace:
@@ -92,8 +92,9 @@ def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
             print(f"{stage.name:<64}{_clock(seconds):>20}{cost.disk / 1e6:>10,.0f} MB")
     wall = max([total / workers, *stale.values()])
     print(
-        f"{len(stale)} stages to run, at most. A rough estimate, assuming {gflops:,g} GFLOP/s a worker: "
-        f"{_clock(total)} of work, {_clock(wall)} on {workers} workers, {disk / 1e9:.1f} GB of disk."
+        f"{len(stale)} stages to run, at most. A rough estimate, at {gflops:,g} GFLOP/s a worker:",
+        f"{_clock(total)} of work, {_clock(wall)} on {workers} workers,",
+        f"{disk / 1e9:.1f} GB of disk.",
     )
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from endebias.core import plugins
 from endebias.core.settings import Trial, trials
 from endebias.methods import end
+from endebias.toys.settings import Plane
 from stages.common import param
 from stages.common.cell import FOLDS, Cell
 from stages.common.schema import DatasetEntry, Taus
@@ -13,6 +14,7 @@ from stages.common.schema import DatasetEntry, Taus
 STARTUP_SECONDS = 4.0
 BACKBONE_FLOPS, BACKBONE_BYTES, IMAGE_BYTES = 8.2e9, 94e6, 224 * 224 * 3  # ResNet-50's
 DEEPDTA_FLOPS, DEEPDTA_BYTES = 2e8, 8e6
+PLANE_FLOPS = 4000  # a step and unit, counting the wait for memory
 NETWORKS = {"lff": 2, "xrm": 2}  # trained at once
 
 
@@ -57,6 +59,10 @@ def stage_cost(command: str) -> Cost:
             else 2 * study["repeats"]
         )
         return Cost(bool(study["backbone"]) * BACKBONE_FLOPS * study["rows"] * passes * fits)
+    if script == "two_d":
+        plane = param(f"two_d.{words[0]}", Plane)
+        steps = (plane.seeds + 1) * plane.identifier_steps + len(plane.final_models) * plane.steps
+        return Cost(PLANE_FLOPS * plane.width * steps)
     if not words or words[0] not in param("datasets"):
         return Cost()
     entry = param(f"datasets.{words[0]}", DatasetEntry)
@@ -67,7 +73,8 @@ def stage_cost(command: str) -> Cost:
     if script == "features":
         # Outputs are on disk twice, in the workspace and in DVC's cache.
         stored = 2 * size.width * (size.kind != "pairs") + IMAGE_BYTES * (images and full)
-        return Cost(rows * BACKBONE_FLOPS * images, 2 * rows * stored)
+        shared = entry.noise_kind != "symmetric"  # with the data set that it varies
+        return Cost(rows * BACKBONE_FLOPS * (images and not shared), 2 * rows * stored)
     if script in ("train", "identify", "debias"):
         return _training(script, Cell(*words[:2]), words[2], size, entry.hidden, full)
     return Cost()

@@ -1,8 +1,10 @@
 """Places to run a stage's command. Each `run` blocks, and returns success and the output."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from queue import SimpleQueue
 from shutil import which
@@ -12,6 +14,8 @@ import submitit
 from submitit.core.utils import FailedJobError, UncompletedJobError
 
 from endebias.core.errors import EndebiasError
+
+KILL_WAIT_SECONDS = 600
 
 
 class Workers(Protocol):
@@ -62,7 +66,11 @@ class Requeued(submitit.helpers.Checkpointable):
     """submitit requeues this when pre-empted or out of time; the stage finds its checkpoint."""
 
     def __call__(self, command: str) -> bool:
-        return shell(command, {}, stderr=subprocess.STDOUT).returncode == 0
+        status = shell(command, {}, stderr=subprocess.STDOUT).returncode
+        if status in (-signal.SIGTERM, 128 + signal.SIGTERM):
+            # Slurm is ending the job and kills us next. An answer would outlive the requeue.
+            time.sleep(KILL_WAIT_SECONDS)
+        return status == 0
 
 
 class Slurm:

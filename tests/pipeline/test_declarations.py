@@ -1,0 +1,111 @@
+"""dvc.yaml, params.yaml and the profiles agree with the code and with each other."""
+
+import ast
+from functools import cache
+from pathlib import Path
+
+import pytest
+import yaml
+
+from endebias.core import plugins
+from endebias.core.errors import EndebiasError
+from endebias.core.settings import trials
+from stages import check_params, common
+from tests.pipeline.checkout import ROOT, Checkout
+
+PARAMS = yaml.safe_load((ROOT / "params.yaml").read_text())
+STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+PROFILES = {path.stem: yaml.safe_load(path.read_text()) for path in ROOT.glob("profile/*.yaml")}
+
+
+def module_file(name):
+    base = Path("src" if name.startswith("endebias") else "", *name.split("."))
+    return next((p for p in (base / "__init__.py", base.with_suffix(".py")) if p.exists()), None)
+
+
+@cache
+def imports(path):
+    """The project's files that `path` names, also inside functions."""
+    names = []
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+    return {module_file(n) for n in names if n.startswith(("endebias.", "stages."))} - {None}
+
+
+def reachable(files):
+    more = files.union(*map(imports, files))
+    return files if more == files else reachable(more)
+
+
+def undeclared(stage, method):
+    modules = [stage["cmd"].split()[2]]
+    modules += [f"endebias.methods.{method}"] * (modules == ["stages.train"])
+    if "stages/source.py" in stage["deps"]:
+        modules += [f"endebias.datasets.{name}" for name in plugins.names("datasets")]
+    files = reachable(set(map(module_file, modules)))
+    deps = [dep.replace("${item.method}", method) for dep in stage["deps"]]
+    code = (f for f in files if f.name != "__init__.py" or len(ast.parse(f.read_text()).body) > 1)
+    return {str(file) for file in code if not any(map(file.is_relative_to, deps))}
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_deps_cover_imports(name):
+    methods = check_params.ROBUST
+    if not name.endswith("robust"):
+        methods = sorted(set(plugins.names("methods")) - set(methods))
+    assert not set().union(*(undeclared(STAGES[name], method) for method in methods))
+
+
+def test_the_committed_params_are_quicks():
+    assert (PARAMS["noise"], PARAMS["seed"], PARAMS["profile"]) == (0.2, 0, PROFILES["quick"])
+
+
+def keys(section):
+    return {key: keys(value) for key, value in section.items()} if isinstance(section, dict) else 0
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_a_profile_is_valid_and_no_key_leaks_from_another(name, monkeypatch):
+    assert keys(PROFILES[name]) == keys(PROFILES["quick"])
+    monkeypatch.setattr(common, "all_params", lambda: PARAMS | {"profile": PROFILES[name]})
+    check_params.check()
+
+
+@pytest.mark.parametrize("name", ["quick", "cpu"])
+def test_baselines_get_as_many_trials_as_end(name):
+    profile = PROFILES[name]
+    for section in (profile, profile["regression"]):
+        for data in [*section["datasets"], *section.get("harder", {}).get("datasets", [])]:
+            counts = {
+                len(trials(plugins.load("methods", m).Settings, data, section[m], extra))
+                for m in [*section["methods"]["baselines"], "end"]
+                for extra in [{"tau": section["tau"]} if m == "end" else {}]
+            }
+            assert len(counts) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"noise": 1}, "noise: Input should be less than 1"),
+        ({"noise": -0.1}, "noise: Input should be greater than or equal to 0"),
+        ({"nosie": 0.3}, "Unknown params key 'nosie'. Did you mean 'noise'"),
+        ({"rates": [0, 0.1, 0.2, 0.3, 0.4]}, "rates: List should have at most 4"),
+        ({"profile.methods.baselines": ["jt"]}, "Unknown baseline method 'jt'. Did you mean 'jtt'"),
+        ({"profile.datasets": ["birds"]}, "Unknown data set 'birds'"),
+        ({"profile.erm.rate": 1}, "Unknown setting of profile.erm 'rate'"),
+        ({"profile.erm.lr": -1}, "lr of profile.erm"),
+        ({"profile.tau": []}, "profile.tau"),
+    ],
+)
+def test_bad_params_are_named(change, message, tmp_path, monkeypatch):
+    (tmp_path / "params.yaml").write_text(yaml.safe_dump(PARAMS))
+    Checkout(tmp_path).set(change)
+    changed = yaml.safe_load((tmp_path / "params.yaml").read_text())
+    for module in (common, check_params):
+        monkeypatch.setattr(module, "all_params", lambda: changed)
+    with pytest.raises(EndebiasError, match=message):
+        check_params.check()
