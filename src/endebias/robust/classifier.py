@@ -91,18 +91,21 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[likeliest]
 
     def _describe_rows(self, result: Inference, labels: np.ndarray) -> None:
-        posterior = result.noise.posterior
-        cue = np.ones((posterior.shape[1], 1)) if result.cue is None else result.cue
-        kept = np.bincount(labels, posterior[labels, np.arange(len(labels))])
-        self.flip_rates_ = 1 - (kept + 1e-9) / (posterior.sum(axis=1) + 1e-9)
+        taught, posterior = result.noise.posterior, result.posterior
+        cue = np.ones((len(labels), 1)) if result.cue is None else result.cue
+        kept = np.bincount(labels, taught[labels, np.arange(len(labels))])
+        self.flip_rates_ = 1 - (kept + 1e-9) / (taught.sum(axis=1) + 1e-9)
         self.posterior_ = posterior.T
         self.cue_found_ = result.cue is not None
-        self.cue_ = cue.argmax(axis=1)
-        weights = (self.posterior_ * (cue @ (1 / (posterior @ cue + 1)).T)).sum(axis=1)
+        shares = cue_shares(posterior, cue)
+        totals = shares @ cue.T
+        # P(true class, value of the cue | row) is `ratio` × `shares` × `cue`.
+        ratio = posterior / totals
+        self.cue_ = (ratio.T @ shares * cue).argmax(axis=1)
+        weights = (ratio * (shares / (shares * (ratio @ cue) + 1) @ cue.T)).sum(axis=0)
         self.weights_ = weights / weights.mean()
         # Without a cue, a row is unusual in a class if its features point to another.
-        shares = cue_shares(posterior, cue)
-        typicality = shares / shares.max(axis=1, keepdims=True) @ cue.T
+        typicality = shares**2 / shares.max(axis=1, keepdims=True) @ cue.T / totals
         if result.cue is None:
             typicality = result.held_out / result.held_out.max(axis=0)
         self.rarity_ = (1 - typicality.T).clip(0, 1)

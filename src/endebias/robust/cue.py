@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 from scipy.stats import gmean
 from sklearn.preprocessing import normalize
 
@@ -13,7 +14,7 @@ from endebias.robust.mixture import Classes, log_densities
 MIN_EVIDENCE = 0.17
 CHANCE_ERRORS = 3.0  # standard errors of gain that a search finds in noise
 DISTINCT_OVERLAP = 0.06
-SURELY_WRONG = 0.05
+SURELY_WRONG = 0.05  # a label's probability
 MANY_COLUMNS = 64  # with fewer, scaling rows to one length makes modes of its own
 MIN_ROWS = 5  # that go against the cue, for a class to testify
 
@@ -21,7 +22,7 @@ MIN_ROWS = 5  # that go against the cue, for a class to testify
 def possible_cues(
     Z: np.ndarray, observed: np.ndarray, posterior: np.ndarray, neighbours: csr_array
 ) -> Iterator[np.ndarray]:
-    """For each look that finds one, each row's probability of each value of the cue."""
+    """For each look that finds one, each row's likelihood under each value of the cue."""
     likeliest = posterior.argmax(axis=0)
     # Under a strong cue most rare rows pass for flips, so a second look keeps doubtful labels.
     lenient = np.where(posterior[observed, np.arange(len(Z))] < SURELY_WRONG, likeliest, observed)
@@ -30,18 +31,20 @@ def possible_cues(
     for rows, labels in ((Z, likeliest), (directions, lenient)):
         present, classes = np.unique(labels, return_inverse=True)
         if len(present) > 1:
-            strength, membership = best_candidate(rows, Classes.of(classes), neighbours)
+            strength, cue = best_candidate(rows, Classes.of(classes), neighbours)
             if strength >= MIN_EVIDENCE:
-                yield membership
+                yield cue
 
 
 def best_candidate(
     Z: np.ndarray, classes: Classes, neighbours: csr_array
 ) -> tuple[float, np.ndarray]:
-    """The strongest evidence for any candidate, and that candidate's membership."""
+    """The strongest evidence for any candidate, and the likelihoods under that one's modes."""
     X = whiten(Z, classes)
-    scored = ((evidence(X, classes, c), c.membership) for c in candidates(X, classes, neighbours))
-    return max(scored, key=lambda pair: pair[0])
+    scored = ((evidence(X, classes, c), c) for c in candidates(X, classes, neighbours))
+    strength, best = max(scored, key=lambda pair: pair[0])
+    # Not the membership, which has seen each row's label and would vouch for it.
+    return strength, softmax(log_densities(best.scores, best.membership, classes.weights), axis=1)
 
 
 def evidence(X: np.ndarray, classes: Classes, candidate: Candidate) -> float:

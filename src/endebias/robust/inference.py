@@ -22,8 +22,9 @@ CORE_GAIN, CORE_GAIN_ROWS = (3, 12), 8000  # in log-likelihood: 12 up to 667 row
 class Inference:
     theta: np.ndarray  # the classifier: classes × (columns + 1)
     held_out: np.ndarray  # its out-of-fold probabilities: classes × rows
-    noise: Noise
-    cue: np.ndarray | None  # each row's probability of each value: rows × values
+    noise: Noise  # what it was trained on
+    posterior: np.ndarray  # the true class by the classifier, the cue and the label: classes × rows
+    cue: np.ndarray | None  # each row's likelihood under each value: rows × values
 
 
 def infer(
@@ -34,12 +35,12 @@ def infer(
     labels, noise = first_noise(folds, observed, neighbours)
     if attribute is not None:
         cue = np.eye(attribute.max() + 1, dtype="f4")[attribute]
-        return fit_classifier(folds, noise_given_cue(folds, labels, noise, cue), cue)
+        return fit_classifier(folds, labels, noise_given_cue(folds, labels, noise, cue), cue)
     for cue in possible_cues(Z, observed, noise.posterior, neighbours):
-        result = fit_classifier(folds, noise_given_cue(folds, labels, noise, cue), cue)
+        result = fit_classifier(folds, labels, noise_given_cue(folds, labels, noise, cue), cue)
         if _leaves_a_core(result, cue, labels):
             return result
-    return fit_classifier(folds, noise, None)
+    return fit_classifier(folds, labels, noise, None)
 
 
 def infer_nothing(Z: np.ndarray, labels: np.ndarray) -> Inference:
@@ -49,9 +50,8 @@ def infer_nothing(Z: np.ndarray, labels: np.ndarray) -> Inference:
     loss = soft_label_loss(observed / observed.sum(axis=1, keepdims=True) / len(same))
     start = np.zeros((len(same), Z.shape[1] + 1))
     theta = fit_softmax(Z, loss, np.zeros_like(observed), 1 / Z.size, start)
-    return Inference(
-        theta, observed, Noise(same.astype(float), observed.astype(float), 0.0, []), None
-    )
+    believed = Noise(same.astype(float), observed.astype(float), 0.0, [])
+    return Inference(theta, observed, believed, believed.posterior, None)
 
 
 def first_noise(folds: Folds, observed: np.ndarray, neighbours: csr_array) -> tuple[Labels, Noise]:
@@ -75,7 +75,7 @@ def noise_given_cue(folds: Folds, labels: Labels, first: Noise, cue: np.ndarray)
     return replace(second, posterior=(first.posterior + second.posterior) / 2)
 
 
-def fit_classifier(folds: Folds, noise: Noise, cue: np.ndarray | None) -> Inference:
+def fit_classifier(folds: Folds, labels: Labels, noise: Noise, cue: np.ndarray | None) -> Inference:
     """Fit the posterior, class-balanced, with what the cue says supplied free as an offset."""
     posterior = noise.posterior
     hint = np.zeros_like(posterior) if cue is None else _hint(posterior, cue)
@@ -91,13 +91,19 @@ def fit_classifier(folds: Folds, noise: Noise, cue: np.ndarray | None) -> Infere
     factor, bias, _ = calibrate(fit.held_out, mass)
     theta = factor * fit.theta
     theta[:, -1] += bias
-    return Inference(theta, softmax(factor * fit.held_out + bias[:, None], axis=0), noise, cue)
+    scores = factor * fit.held_out + bias[:, None]
+    joint = posterior.mean(axis=1, keepdims=True) * labels.likelihood(noise.transition)
+    verdict = softmax(scores + hint + np.log(joint + 1e-300), axis=0)
+    return Inference(theta, softmax(scores, axis=0), noise, verdict, cue)
 
 
 def cue_shares(posterior: np.ndarray, cue: np.ndarray) -> np.ndarray:
-    """P(value of the cue | class), with one row's worth of doubt spread over the values."""
-    counts = posterior @ cue + cue.mean(axis=0) + 1e-9
-    return counts / counts.sum(axis=1, keepdims=True)
+    """P(value of the cue | class) by EM, with one row's worth of doubt spread over the values."""
+    shares = np.ones((len(posterior), cue.shape[1]))
+    for _ in range(20):
+        counts = shares * (posterior / (shares @ cue.T) @ cue) + cue.mean(axis=0) + 1e-9
+        shares = counts / counts.sum(axis=1, keepdims=True)
+    return shares
 
 
 def _hint(posterior: np.ndarray, cue: np.ndarray) -> np.ndarray:
