@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import numpy as np
@@ -128,6 +129,17 @@ def test_a_row_without_a_label_is_announced_and_keeps_its_line(cli, loans):
     assert rows.row[rows.verdict.isna()].tolist() == [1, 4]
 
 
+@pytest.mark.parametrize(
+    ("command", "bar"), [("fit", "fitting"), ("fit --method plain", "0/20"), ("audit", "auditing")]
+)
+def test_progress_shows_on_a_terminal_only(command, bar, cli, loans, monkeypatch):
+    line = f"{command} loans.csv --target repaid --out result"
+    assert bar not in cli(line).err
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    assert bar in cli(line).err
+
+
 def test_small_data_is_fitted_plainly_and_claims_no_noise_rate(cli, loans):
     loans.frame.head(40).to_csv("loans.csv", index=False)
     said = cli(FIT)
@@ -154,6 +166,13 @@ def test_a_label_is_no_formula_and_no_terminal_code(label, command, cli, loans):
     assert label.replace("\r", "\n") in {cell.removeprefix("'") for cell in cells}
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
     assert not {"\x1b", "\r"} & set(said)
+
+
+def test_a_label_that_the_output_stream_cannot_encode(cli, loans, monkeypatch):
+    loans.frame.replace({"yes": "是"}).to_csv("loans.csv", index=False)
+    monkeypatch.setattr("sys.stdout", TextIOWrapper(printed := BytesIO(), "cp1252"))
+    cli(FIT)
+    assert rb"'no', '\u662f'" in printed.getvalue()
 
 
 def test_adult_as_published_but_for_a_header(cli, real_data):

@@ -52,6 +52,12 @@ def test_text_as_people_save_it(form, save):
     assert contents(save(SAVED[form], "data.CSV")) == FRAME.to_dict("list")
 
 
+@pytest.mark.parametrize("cell", ["1,5", "1," + "5" * 400])
+def test_a_wide_table_whose_lines_outrun_the_sample(cell, save):
+    lines = [";".join(f"x{i}" for i in range(200)), *[";".join([cell] * 200)] * 80]
+    assert read_table(save("\n".join(lines))).cells.shape == (80, 200)
+
+
 def test_parquet(tmp_path):
     FRAME.astype({"town": "category"}).set_index("sold").to_parquet(tmp_path / "data.parquet")
     assert contents(tmp_path / "data.parquet") == FRAME.to_dict("list")

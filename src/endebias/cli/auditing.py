@@ -7,7 +7,7 @@ import numpy as np
 from endebias.cli.outputs import check_csv, check_folder, write_csv
 from endebias.cli.report import render
 from endebias.cli.source import Source
-from endebias.cli.terminal import recorded_notices, say
+from endebias.cli.terminal import recorded_notices, say, working
 from endebias.core.files import atomic
 from endebias.robust.audit import audit
 from endebias.userdata.encoding import encode
@@ -21,7 +21,7 @@ def run(source: Source, seed: int, out: Path) -> None:
         examples = source.examples()
         roles = source.roles(examples)
         X = encode(examples.table, roles.inputs)
-    with recorded_notices() as cautions:
+    with recorded_notices() as cautions, working("auditing"):
         groups = examples.group.codes if examples.group else None
         result = audit(X, examples.labels, sensitive_features=groups, random_state=seed)
     page = render(result, examples, roles, notices, cautions)

@@ -6,7 +6,7 @@ import numpy as np
 
 from endebias.cli.model import Description, Model, check_model_folder
 from endebias.cli.source import Source
-from endebias.cli.terminal import say
+from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
 from endebias.estimators.end import ENDClassifier, ENDRegressor
 from endebias.estimators.layers import Layer
@@ -47,7 +47,8 @@ def run(source: Source, method: str | None, seed: int, out: Path) -> None:
 
 def _robust(X: np.ndarray, examples: Examples, seed: int) -> list[Layer]:
     fitted = RobustClassifier(random_state=seed)
-    fitted.fit(X, examples.labels, examples.group.codes if examples.group else None)
+    with working("fitting"):
+        fitted.fit(X, examples.labels, examples.group.codes if examples.group else None)
     # Exactly 0 means that the data was too small for an estimate, as a warning has said.
     if share := fitted.flip_rates_ @ fitted.posterior_.mean(axis=0):
         cue = "Rare groups were weighted up" if fitted.cue_found_ else "No rare group was found"

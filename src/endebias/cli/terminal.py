@@ -19,8 +19,23 @@ def printable(text: str) -> str:
 
 
 def say(*lines: str, err: bool = False) -> None:
+    encoding = sys.stdout.encoding or "utf-8"  # On Windows, a pipe's lacks most characters.
     for line in lines:
-        typer.echo(printable(line), err=err)
+        typer.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+@contextmanager
+def working(activity: str) -> Iterator[None]:
+    """A moving bar and a clock on a terminal, for work whose length is not known."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns, console = (activity, BarColumn(), TimeElapsedColumn()), Console(stderr=True)
+    with Progress(
+        *columns, console=console, transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        bar.add_task(activity, total=None)
+        yield
 
 
 class _Listener(logging.Handler):

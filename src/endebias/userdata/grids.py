@@ -17,6 +17,7 @@ from endebias.userdata.notices import notice
 from endebias.userdata.table import TEXT
 
 SEPARATORS = ",;\t|"
+SAMPLE = 50_000  # characters; finding the separator in many more would take minutes
 
 
 def text_grid(path: Path) -> tuple[pd.DataFrame, str]:
@@ -24,7 +25,7 @@ def text_grid(path: Path) -> tuple[pd.DataFrame, str]:
     check_limit(path, path.stat().st_size, "bytes of text")
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            separator = _separator(file.readlines(50_000), path)
+            separator = _separator(file.read(SAMPLE), path)
             file.seek(0)
             reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
             return _grid(reader, path), separator
@@ -61,9 +62,12 @@ def sheet_grid(path: Path, wanted: Sequence[str]) -> pd.DataFrame:
         return _grid(rows(chosen), path).fillna("")
 
 
-def _separator(lines: list[str], path: Path) -> str:
+def _separator(sample: str, path: Path) -> str:
     from clevercsv import Detector
 
+    lines = sample.splitlines(keepends=True)
+    if len(sample) == SAMPLE:  # The last line was cut short.
+        lines = lines[:-1] or lines
     dialect = Detector().detect("".join(lines[: 2 * HEAD]), delimiters=SEPARATORS)
     return (dialect and dialect.delimiter) or ("\t" if path.suffix.lower() == ".tsv" else ",")
 
