@@ -18,7 +18,7 @@ from stages.common.schema import Runtime
 def main(data: str) -> None:
     entry, runtime = source.entry(data), param("runtime", Runtime)
     model = Model(
-        backbone=entry.backbone or param("profile.backbone", str),
+        backbone=entry.backbone or str(param("profile.backbone")),
         full_networks=param("profile.full_networks", bool),
         hidden=entry.hidden,
     )

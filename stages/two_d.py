@@ -1,6 +1,6 @@
 """Train the 2-D experiment's networks at one setting."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt
 from endebias.core.files import atomic_folder
 from endebias.core.scf import Gamma
 from endebias.core.seeds import derive
-from endebias.toys.plane import GRID, Experiment
+from endebias.toys.plane import GRID, Experiment, Model
 from endebias.toys.settings import Plane
 from stages.common import param, results_folder, run
 from stages.common.training import checkpoints, start_torch
@@ -32,9 +32,13 @@ def study(experiment: Experiment, first: bool) -> tuple[dict[str, Any], list[dic
                 "flipped_in_set": (points.observed != points.true)[chosen].sum(),
             }
         )
-    end = partial(experiment.debias, "end", sets["with"])
+    finals: dict[str, Callable[[], Model]] = {
+        "erm": experiment.erm,
+        "jtt": experiment.jtt,
+        "end": lambda: experiment.debias("end", sets["with"]),
+    }
     for method in setting.final_models if first else ():
-        model = {"erm": experiment.erm, "jtt": experiment.jtt, "end": end}[method]()
+        model = finals[method]()
         arrays[f"regions_{method}"] = model.regions
         rows.append({"model": method, "worst_group_accuracy": model.worst_group_accuracy})
     return arrays, rows

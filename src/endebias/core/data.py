@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 TRAIN, VALIDATION, TEST = range(3)
+NetworkKind = Literal["mlp", "backbone", "pair_mlp", "deepdta"]
 
 
 class About(BaseModel):
@@ -18,7 +19,7 @@ class About(BaseModel):
     groups: list[str]
     published_as: str | None  # its name in the paper's tables, if it is the paper's data
     image_shape: list[int] | None  # set if a row of features is a small picture
-    network: Literal["mlp", "backbone", "pair_mlp", "deepdta"]
+    network: NetworkKind
     hidden: list[int]
     backbone: str | None
     kernels: list[int]

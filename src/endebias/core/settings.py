@@ -18,7 +18,7 @@ class Schedule(Strict):
     epochs: PositiveInt = 30
     batch_size: PositiveInt = 128
     optimiser: Literal["sgd", "adam"] = "sgd"
-    momentum: float = Field(0.9, ge=0, lt=1)
+    momentum: float = Field(default=0.9, ge=0, lt=1)
     decay: Literal["none", "linear"] = "none"  # of the learning rate, to 0
     evaluate_every: PositiveInt = 1  # epochs
     precision: Literal["float32", "bfloat16"] = "float32"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from endebias.core.data import TRAIN, About
+from endebias.core.data import TRAIN, About, NetworkKind
 from endebias.core.errors import EndebiasError
 from endebias.core.files import digest
 from endebias.core.settings import Strict
@@ -34,7 +34,8 @@ def prepare(
             raise EndebiasError(f"{dataset.caption} has no {name} rows.")
 
     mlp = f"an MLP ({'-'.join(map(str, model.hidden))})" if model.hidden else "a linear head"
-    network, learner, kernels = "mlp", mlp, []
+    network: NetworkKind = "mlp"
+    learner, kernels = mlp, []
     if isinstance(inputs, SequencePairs):
         _write_pairs(inputs, model.full_networks, folder)
         network, kernels = "deepdta" if model.full_networks else "pair_mlp", list(inputs.kernels)

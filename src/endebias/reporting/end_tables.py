@@ -79,7 +79,7 @@ def _accuracy_table(
 def _summarise(
     runs: pd.DataFrame, keys: list[str], scores: Scores, published: pd.DataFrame, datasets: Datasets
 ) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, tuple[str, str]] = {}
     for score, (_, spread) in scores.items():
         columns |= {score: (score, "mean"), spread: (score, "std")}
     ours = runs.groupby(keys, sort=False).agg(**columns).reset_index()

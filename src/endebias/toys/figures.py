@@ -19,9 +19,10 @@ IDENTIFIERS = {"with": "With the regulariser", "without": "Without the regularis
 def _draw_plane(axis: Axes, arrays: Arrays, regions: np.ndarray, title: str) -> None:
     x, y = np.moveaxis(arrays["grid"], -1, 0)
     axis.contourf(x, y, regions, np.linspace(-0.001, 1.001, 12), cmap="coolwarm", alpha=0.55)
-    axis.scatter(*arrays["inputs"].T, c=np.array(["navy", "darkred"])[arrays["observed"]], s=3)
-    ring = {"facecolors": "none", "edgecolors": "k", "s": 110, "label": "minority"}
-    axis.scatter(*arrays["inputs"][arrays["minority"]].T, **ring)
+    x, y = arrays["inputs"].T
+    axis.scatter(x, y, c=np.array(["navy", "darkred"])[arrays["observed"]], s=3)
+    rare = arrays["minority"]
+    axis.scatter(x[rare], y[rare], facecolors="none", edgecolors="k", s=110, label="minority")
     axis.axvline(0, color="purple", linestyle=":", label="ideal boundary")
     axis.set(xlabel="Invariant feature", ylabel="Spurious feature", xlim=(-1, 1), ylim=(-10, 10))
     axis.set_title(title, fontsize=10)

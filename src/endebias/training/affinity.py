@@ -35,7 +35,7 @@ class SequenceEncoder(nn.Module):
         self.convolutions = nn.Sequential()
         for narrow, wide in pairwise((128, 32, 64, 96)):
             self.convolutions.extend([nn.Conv2d(narrow, wide, (1, kernel)), nn.ReLU(inplace=True)])
-        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.convolutions.to(memory_format=torch.channels_last)
 
     def forward(self, tokens: Tensor) -> Tensor:
         maps = self.convolutions(self.embedding(tokens)[:, None].permute(0, 3, 1, 2))
