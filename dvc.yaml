@@ -448,8 +448,10 @@ stages:
       - stages/common
       - src/endebias/core
       - src/endebias/reporting/tables.py
+      - src/endebias/images/reading.py
       - src/endebias/input_noise/linear
-      - src/endebias/input_noise/columns.py
+      - src/endebias/datasets/_columns.py
+      - src/endebias/userdata
       - src/endebias/input_noise/framingham.py
     params: [seed, sources.framingham]
     outs:
@@ -466,7 +468,8 @@ stages:
       - src/endebias/reporting/tables.py
       - src/endebias/input_noise/xrays
       - src/endebias/input_noise/linear/calibration.py
-      - src/endebias/input_noise/columns.py
+      - src/endebias/datasets/_columns.py
+      - src/endebias/userdata
       - src/endebias/input_noise/noise.py
       - src/endebias/input_noise/scores.py
       - src/endebias/input_noise/settings.py

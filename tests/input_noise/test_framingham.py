@@ -17,9 +17,11 @@ def test_two_readings_steepen_the_slope(real_data):
     assert model.coef_[0, 0] == pytest.approx(1.91, abs=0.01)
 
 
-def test_the_file_is_read_as_r_writes_it(tmp_path):
+@pytest.mark.parametrize("marks", [",.", ";,"], ids=["write.csv", "write.csv2"])
+def test_the_file_is_read_as_r_writes_it(marks, tmp_path):
     path = tmp_path / "framingham.csv"
-    path.write_text('"","disease","sbp1","sbp2","smoking"\n"1",0,0.5,0.25,1\n\n"2",1,-1,-2,0\n')
+    text = '"","disease","sbp1","sbp2","smoking"\n"1",0,0.5,0.25,1\n\n"2",1,-1,-2,0\n'
+    path.write_text(text.translate(str.maketrans(",.", marks)))
     readings, disease = read_framingham(path)
     assert readings.tolist() == [[[0.5, 1], [0.25, 1]], [[-1, 0], [-2, 0]]]
     assert disease.tolist() == [False, True]
@@ -28,11 +30,11 @@ def test_the_file_is_read_as_r_writes_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("disease;sbp1;sbp2;smoking\n0;1;1;0\n", "must name disease"),
+        ("ill,sbp1,sbp2,smoking\n0,1,1,0\n", "no column 'disease'"),
         (HEADER, "no rows"),
-        (HEADER + "0,1,1,0\n1,NA,1,0\n", "Line 3 .* sbp1 must be a number"),
-        (HEADER + "2,1,1,0\n", "Line 2 .* 0 or 1"),
-        (HEADER + "0,1,1,0,1\n", "Could not read"),
+        (HEADER + "0,1,1,0\n1,NA,1,0\n", "line 3.*sbp1.* must be a number"),
+        (HEADER + "2,1,1,0\n", "line 2.* 0 or 1"),
+        (HEADER + "0,1,1,0,1\n", "has no name in the header"),
         (HEADER + "0,1,1,0\n", "with and without"),
     ],
 )

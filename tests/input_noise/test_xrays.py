@@ -52,11 +52,11 @@ def test_chexpert_keeps_frontal_views_with_their_labels(chexpert):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Edema", "Oedema", "must name Edema"),
-        ("Frontal,1.0", "Frontal,-1.0", "Cardiomegaly must be 0 or 1"),
+        ("Edema", "Oedema", "no column 'Edema'"),
+        ("Frontal,1.0", "Frontal,-1.0", "Cardiomegaly.* must be 0 or 1"),
         ("Male,Frontal", "Male,Front", "Frontal or Lateral"),
-        ("/valid/", "/train/", "Path must end"),
-        ("study2", "study1", "listed twice"),
+        ("/valid/", "/train/", "must be of the form"),
+        ("study2", "study1", "listed only once"),
         ("study2", "study3", "is missing"),
     ],
 )

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.data import TEST, TRAIN, VALIDATION
-from endebias.core.errors import EndebiasError
+from endebias.datasets._columns import numbers, read_headerless, require_all
 from endebias.datasets._download import download, require
-from endebias.datasets._index import read_index
 from endebias.datasets._types import Dataset, crossed
 
 HOSTS = [
@@ -38,25 +37,27 @@ def fetch(source: Path | None, downloads: Path) -> list[Path]:
 
 def load(files: list[Path]) -> Dataset:
     """A fifth of adult.data is the validation split. `?` is a category of its own."""
-    columns = dict.fromkeys(COLUMNS) | {
-        "sex": ("Female", "Male"),
-        "income": ("<=50K", ">50K", "<=50K.", ">50K."),
-    }
-    train, test = (read_index(path, columns, names=COLUMNS, comment="|") for path in files)
+    train, test = map(_read, files)
     held_out = np.random.default_rng(0).permutation(len(train)) < len(train) // 5
     split = np.concatenate([np.where(held_out, VALIDATION, TRAIN), np.full(len(test), TEST)])
 
     table = pd.concat([train, test], ignore_index=True)
-    try:
-        numbers = table[NUMBERS].astype(float)
-    except ValueError as error:
-        raise EndebiasError(f"{files[0].parent}: {NUMBERS} must be numbers: {error}") from error
-    numbers = (numbers - numbers[split == TRAIN].mean()) / numbers[split == TRAIN].std()
+    amounts = table[NUMBERS]
+    amounts = (amounts - amounts[split == TRAIN].mean()) / amounts[split == TRAIN].std()
     categories = pd.get_dummies(table.drop(columns=[*NUMBERS, "fnlwgt", "income"]))
     return Dataset(
         caption="Adult",
-        inputs=numbers.join(categories).to_numpy(np.float32),
+        inputs=amounts.join(categories).to_numpy(np.float32),
         truth=crossed(table.income.str.startswith(">"), table.sex == "Male"),
         groups=GROUPS,
         split=split,
     )
+
+
+def _read(path: Path) -> pd.DataFrame:
+    """adult.test starts with a comment, and ends each label with a full stop."""
+    table = read_headerless(path, COLUMNS, ",", skip=int(b"|" in path.read_bytes()[:5]))
+    cells = table.cells.assign(income=table.cells.income.str.removesuffix("."))
+    for name, allowed in (("sex", ["Female", "Male"]), ("income", ["<=50K", ">50K"])):
+        require_all(table, name, cells[name].isin(allowed), " or ".join(allowed))
+    return cells.assign(**{name: numbers(table, name) for name in NUMBERS})

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
+from endebias.datasets._columns import numbers, read_columns, read_headerless
 from endebias.datasets._download import require
-from endebias.datasets._index import read_index
 from endebias.datasets._types import Dataset, Images, crossed
 from endebias.images.reading import Crop
 
@@ -30,16 +30,19 @@ def fetch(source: Path | None, downloads: Path) -> list[Path]:
 
 
 def _table(attributes: Path, partition: Path) -> pd.DataFrame:
-    signs = {"blond_hair": (-1, 1), "male": (-1, 1)}
+    pair, wanted = ["image_id", "partition"], ["Blond_Hair", "Male"]
     if attributes.suffix == ".csv":
-        table = read_index(attributes, {"image_id": None, **signs}).set_index("image_id")
-    else:  # The header names every column but the first, which pandas takes as the index.
-        table = read_index(attributes, signs, sep=r"\s+", skiprows=1)
-    layout = (
-        {} if partition.suffix == ".csv" else {"sep": r"\s+", "names": ["image_id", "partition"]}
-    )
-    splits = read_index(partition, {"image_id": None, "partition": (0, 1, 2)}, **layout)
-    table = table.join(splits.set_index("image_id"))
+        signs = read_columns(attributes, ["image_id", *wanted])
+    else:  # After a count comes a header that leaves out the first column.
+        names = "".join(attributes.read_text(errors="replace").splitlines()[1:2]).split()
+        signs = read_headerless(attributes, ["image_id", *names], r"\s+", skip=2)
+    if partition.suffix == ".csv":
+        splits = read_columns(partition, pair)
+    else:
+        splits = read_headerless(partition, pair, r"\s+")
+    values = {name.lower(): numbers(signs, name, (-1, 1)) for name in wanted}
+    parts = pd.Series(numbers(splits, "partition", (0, 1, 2)), splits.cells.image_id)
+    table = pd.DataFrame(values, signs.cells.image_id).join(parts.rename("partition"))
     if table.partition.isna().any():
         raise EndebiasError(f"{partition} does not list {table.partition.isna().idxmax()}.")
     return table

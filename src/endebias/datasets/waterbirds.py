@@ -9,8 +9,8 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.core.files import atomic_folder
+from endebias.datasets._columns import numbers, read_columns
 from endebias.datasets._download import checked, download, require
-from endebias.datasets._index import read_index
 from endebias.datasets._types import Dataset, Images, crossed
 from endebias.images.reading import Crop
 
@@ -31,7 +31,7 @@ def fetch(source: Path | None, downloads: Path) -> list[Path]:
     if (source / "train.npz").exists():
         return [require(source, f"{part}.npz") for part in ("train", "val", "test")]
     index = require(source, *(f"{d}metadata.csv" for d in ("", f"{FOLDER}/", "waterbirds_v1.0/")))
-    return [index, *(index.parent / name.strip() for name in _metadata(index).img_filename)]
+    return [index, *(index.parent / name for name in _metadata(index).img_filename)]
 
 
 def _unpacked(archive: Path | None, folder: Path) -> Path:
@@ -46,8 +46,9 @@ def _unpacked(archive: Path | None, folder: Path) -> Path:
 
 
 def _metadata(path: Path) -> pd.DataFrame:
-    columns = {"img_filename": None, "y": (0, 1), "place": (0, 1), "split": (0, 1, 2)}
-    return read_index(path, columns)
+    codes = {"y": (0, 1), "place": (0, 1), "split": (0, 1, 2)}
+    table = read_columns(path, ["img_filename", *codes])
+    return table.cells.assign(**{name: numbers(table, name, codes[name]) for name in codes})
 
 
 def load(files: list[Path]) -> Dataset:

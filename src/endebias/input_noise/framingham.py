@@ -7,7 +7,7 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.core.seeds import derive
-from endebias.input_noise.columns import numbers, read_columns
+from endebias.datasets._columns import numbers, read_columns
 from endebias.input_noise.linear.calibration import from_repeats
 from endebias.input_noise.linear.corrections import simex
 from endebias.input_noise.linear.solver import Rows, Solver
@@ -18,10 +18,10 @@ RESAMPLES = 200
 def read_framingham(path: Path) -> tuple[np.ndarray, np.ndarray]:
     """Readings (people, 2, [pressure, smoking]), and who had the disease."""
     table = read_columns(path, ["disease", "sbp1", "sbp2", "smoking"])
-    disease, smoking = (numbers(table[name], path, binary=True) for name in ("disease", "smoking"))
+    disease, smoking = (numbers(table, name, (0, 1)) for name in ("disease", "smoking"))
     if len(set(disease)) < 2:
         raise EndebiasError(f"{path} needs people with and without the disease.")
-    visits = [np.column_stack([numbers(table[name], path), smoking]) for name in ("sbp1", "sbp2")]
+    visits = [np.column_stack([numbers(table, name), smoking]) for name in ("sbp1", "sbp2")]
     return np.stack(visits, axis=1), disease == 1
 
 

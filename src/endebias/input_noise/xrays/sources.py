@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
+from endebias.datasets._columns import numbers, read_columns, require_all
 from endebias.images.reading import open_image
-from endebias.input_noise.columns import numbers, read_columns
 
 FINDINGS = ["Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion"]
 TEST_DIGITS = 1000
@@ -32,21 +32,17 @@ def read_chexpert(folder: Path, side: int) -> Collection:
     """The frontal views of `valid.csv`, which lies in `folder` beside the folder `valid`."""
     path = folder / "valid.csv"
     table = read_columns(path, ["Path", "Frontal/Lateral", *FINDINGS])
-    views = table["Frontal/Lateral"].str.lower()
-    names = (
-        table["Path"].str.replace("\\", "/").str.extract(r"(valid/(patient\d+)/study\d+/[^/]+)$")
-    )
-    for wrong, expected in (
-        (~views.isin(["frontal", "lateral"]), "the view must be Frontal or Lateral"),
-        (names[0].isna(), "Path must end in valid/patientN/studyN/FILE"),
-        (names[0].duplicated(), "the image is listed twice"),
-    ):
-        if wrong.any():
-            raise EndebiasError(f"Line {wrong.idxmax()} of {path}: {expected}.")
-    table, names = table[views == "frontal"], names[views == "frontal"]
-    if table.empty:
+    views = table.cells["Frontal/Lateral"].str.lower()
+    paths = table.cells["Path"].str.replace("\\", "/")
+    names = paths.str.extract(r"(valid/(patient\d+)/study\d+/[^/]+)$")
+    require_all(table, "Frontal/Lateral", views.isin(["frontal", "lateral"]), "Frontal or Lateral")
+    require_all(table, "Path", names[0].notna(), "of the form valid/patientN/studyN/FILE")
+    require_all(table, "Path", ~names[0].duplicated(), "listed only once")
+    frontal = np.flatnonzero(views == "frontal")
+    table, names = table.take(frontal), names.iloc[frontal]
+    if not len(table):
         raise EndebiasError(f"{path} lists no frontal view.")
-    labels = np.column_stack([numbers(table[name], path, binary=True) for name in FINDINGS])
+    labels = np.column_stack([numbers(table, name, (0, 1)) for name in FINDINGS])
     return Collection(
         caption=f"CheXpert's validation set, {len(table)} frontal views",
         findings=FINDINGS,
