@@ -8,11 +8,14 @@ from endebias.input_noise.framingham import RESAMPLES, pressure_slopes, read_fra
 from endebias.reporting.tables import write_table
 from stages.common import param, run
 
+FOLDER = Path("metrics/input_noise/framingham")
+
 
 def main() -> None:
     source = param("sources.framingham", Path | None)
     if source is None:
         print("Skipped: sources.framingham is not set. The existing table stays as it is.")
+        FOLDER.mkdir(parents=True, exist_ok=True)  # DVC needs the output to exist.
         return
     seed = param("seed", int)
     readings, disease = read_framingham(source.expanduser())
@@ -23,7 +26,7 @@ def main() -> None:
         f"Framingham, {len(disease)} people: log odds of heart disease per unit of blood pressure, "
         f"adjusted for smoking, ± the standard error over {RESAMPLES} resamples (seed {seed})."
     )
-    write_table(Path("metrics/input_noise/framingham/slopes"), caption, shown, slopes)
+    write_table(FOLDER / "slopes", caption, shown, slopes)
 
 
 if __name__ == "__main__":
