@@ -11,7 +11,7 @@ from endebias.core.data import TRAIN, VALIDATION, Observed
 from endebias.core.errors import EndebiasError
 from endebias.core.scores import group_means
 from endebias.core.seeds import derive
-from endebias.estimators.identifier import MOMENTUM, all_for_training, row_uncertainty
+from endebias.estimators.identifier import all_for_training, row_uncertainty
 from endebias.estimators.layers import Layer
 from endebias.estimators.options import NetworkOptions
 from endebias.methods import end, erm
@@ -39,7 +39,6 @@ def fit_network(X: np.ndarray, y: np.ndarray, classes: int, options: NetworkOpti
         epochs=options.epochs,
         evaluate_every=options.epochs,
         batch_size=int(np.clip(len(X) // 32, 16, 1024)),
-        momentum=MOMENTUM,
         tau=UNCERTAIN,  # Each candidate replaces it.
         decay="linear",
         lr=options.lr,
