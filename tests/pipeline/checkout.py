@@ -15,6 +15,7 @@ import yaml
 ROOT = Path(__file__).parents[2]
 COPIED = [
     "src", "stages", "profile", "published", "data/own/README.md", "plots/by_method.json",
+    "metrics/cpu/summary.json", "metrics/input_noise/framingham",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore",
     "dvc.yaml", "params.yaml", "experiment.yaml",
 ]  # fmt: skip

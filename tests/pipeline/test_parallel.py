@@ -2,6 +2,7 @@ import re
 import shutil
 
 import pytest
+import yaml
 
 from stages.parallel.workers import Local
 from tests.pipeline.checkout import Checkout
@@ -13,6 +14,10 @@ PARALLEL = "python -m stages.parallel"
 def test_a_failure_stops_only_its_dependants_and_the_rest_matches_dvc_repro(cold, warm):
     for folder in (".dvc/cache/runs", "data/quick/classification/colored_mnist/0.3"):
         shutil.rmtree(warm.path / folder)
+    lock = yaml.safe_load((warm.path / "dvc.lock").read_text())
+    lock["stages"] = {name: stage for name, stage in lock["stages"].items() if "0.3" not in name}
+    (warm.path / "dvc.lock").write_text(yaml.safe_dump(lock))
+
     output = warm.run(f"{PARALLEL} -S profile.jtt.lr=1e30 report", fails=True)
     assert "loss diverged" in output
     assert "debias@colored_mnist-0.3-end: ran" in output
