@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from endebias.cli.outputs import check_csv, check_folder, write_csv
+from endebias.cli.outputs import check_csv, check_folder
 from endebias.cli.report import render
 from endebias.cli.source import Source
 from endebias.cli.terminal import recorded_notices, say, working
 from endebias.core.files import atomic
+from endebias.reporting.tables import write_csv
 from endebias.robust.audit import audit
 from endebias.userdata.encoding import encode
 

@@ -9,9 +9,10 @@ from scipy import stats
 from tabulate import tabulate
 
 from endebias.cli.model import Model
-from endebias.cli.outputs import check_csv, write_csv
+from endebias.cli.outputs import check_csv
 from endebias.cli.terminal import printable, say
 from endebias.evaluation.regression import paired_interval
+from endebias.reporting.tables import write_csv
 from endebias.userdata.categories import codes
 from endebias.userdata.examples import Coded, labelled_rows, quantities, read_groups
 from endebias.userdata.notices import counted, listed

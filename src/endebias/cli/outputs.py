@@ -1,12 +1,9 @@
-"""What `--out` may be, checked before the work starts, and how a table is written there."""
+"""What `--out` may be, checked before the work starts."""
 
 from collections.abc import Collection
 from pathlib import Path
 
-import pandas as pd
-
 from endebias.core.errors import EndebiasError
-from endebias.reporting import tables
 from endebias.userdata.notices import listed
 
 LITTER = {".DS_Store", "Thumbs.db"}  # left by file managers
@@ -34,9 +31,3 @@ def check_replaceable(out: Path, ours: Collection[str]) -> None:
             f"--out {out} holds {listed(sorted(foreign))}, which this command did not write and "
             "would delete. Name a new or empty folder."
         )
-
-
-def write_csv(frame: pd.DataFrame, out: Path) -> None:
-    # Older Pythons do not quote a lone carriage return, which would start a new row.
-    frame = frame.replace("\r", "\n", regex=True).rename(columns=lambda c: c.replace("\r", "\n"))
-    tables.write_csv(frame, out)

@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.special import softmax
 
 from endebias.cli.model import Model
-from endebias.cli.outputs import check_csv, write_csv
+from endebias.cli.outputs import check_csv
 from endebias.cli.terminal import say
+from endebias.reporting.tables import write_csv
 from endebias.userdata.notices import counted
 from endebias.userdata.reading import read_table
 

@@ -18,9 +18,11 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def spreadsheet_text(cell: object) -> object:
-    if isinstance(cell, str) and re.match(r"[=@\t\r]|[+-](?![\d.]+(e[+-]?\d+)?$)", cell):
-        return f"'{cell}"
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    formula = re.match(r"[=@\t\r]|[+-](?![\d.]+(e[+-]?\d+)?$)", cell)
+    # Older Pythons do not quote a lone carriage return, which would start a new row.
+    return "'" * bool(formula) + cell.replace("\r", "\n")
 
 
 def write_table(stem: Path, caption: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> None:
