@@ -18,19 +18,20 @@ two_d: [paper, paper_20, nearest]
 # A list is an axis of the search. Every method has six trials, except `robust`, which has one.
 training: {epochs: 20, batch_size: 256, optimiser: sgd, decay: linear, precision: float32,
   per_dataset: [{dataset: adult, epochs: 6}, {dataset: colored_mnist10, batch_size: 128, epochs: 12}]}
-erm: {lr: [0.01, 0.03], weight_decay: [0.001, 0.03, 0.1],
+erm: {lr: [0.03, 0.1], weight_decay: [0.001, 0.1, 0.5],
+  per_dataset: [{dataset: colored_mnist10, weight_decay: [0.0001, 0.003, 0.03]}]}
+gce: {lr: [0.1, 0.3], weight_decay: [0.003, 0.03, 0.1], q: 0.7,
   per_dataset: [{dataset: colored_mnist10, lr: [0.03, 0.1], weight_decay: [0.0001, 0.003, 0.03]}]}
-gce: {lr: [0.1, 0.3], weight_decay: [0.0001, 0.003, 0.03], q: 0.7,
-  per_dataset: [{dataset: colored_mnist10, lr: [0.03, 0.1]}]}
-lff: {optimiser: adam, lr: [0.001, 0.003, 0.01], weight_decay: 0.001, q: [0.001, 0.7]}
-jtt: {lr: 0.02, weight_decay: [0.3, 1.0], first_epochs: 1, copies: [2, 6, 20],
+lff: {optimiser: adam, lr: [0.001, 0.003, 0.01], weight_decay: 0.1, q: [0.001, 0.7],
+  per_dataset: [{dataset: colored_mnist10, weight_decay: 0.001}]}
+jtt: {lr: 0.02, weight_decay: [0.3, 1.0], first_epochs: 1, copies: [1, 6, 20],
   per_dataset: [{dataset: colored_mnist10, lr: 0.04, weight_decay: [0.003, 0.03]}]}
-identifier: {lr: 0.01, weight_decay: 0.02, regulariser: 0.5, temperature: 0.1, epochs: 50,
+identifier: {lr: 0.01, weight_decay: 0.1, regulariser: 0.2, temperature: 0.1, epochs: 50,
   batch_size: 128, evaluate_every: 1, decay: none,
-  per_dataset: [{dataset: adult, epochs: 10}, {dataset: colored_mnist10, lr: 0.03, weight_decay: 0.01, regulariser: 0.2, epochs: 20}]}
+  per_dataset: [{dataset: adult, epochs: 10}, {dataset: colored_mnist10, lr: 0.03, weight_decay: 0.01, epochs: 20}]}
 tau: [0.04, 0.08, 0.16]
-end: {lr: 0.005, weight_decay: [0.5, 3.0], copies: 30,
-  per_dataset: [{dataset: colored_mnist10, lr: 0.04, weight_decay: [0.003, 0.03]}]}
+end: {lr: 0.005, weight_decay: 2.0, copies: [8, 50],
+  per_dataset: [{dataset: colored_mnist10, lr: 0.04, weight_decay: 0.01}]}
 robust: {hand_over: false, lr: 0.005, weight_decay: 0.1}
 robust_given_attribute: {hand_over: false, lr: 0.005, weight_decay: 0.1}
 group_balanced: {lr: [0.005, 0.02], weight_decay: [0.1, 1.0, 3.0],
@@ -44,7 +45,7 @@ xrm: {lr: [0.005, 0.02], weight_decay: [0.1, 1.0, 3.0],
   per_dataset: [{dataset: colored_mnist10, lr: [0.03, 0.1], weight_decay: [0.0001, 0.003, 0.03]}]}
 label_spreading: {lr: 0.005, weight_decay: 1.0, neighbours: [5, 11, 21], copies: [5, 20], first_epochs: 3,
   per_dataset: [{dataset: colored_mnist10, lr: 0.04, weight_decay: 0.01}]}
-cleanlab: {lr: [0.01, 0.03], weight_decay: [0.001, 0.03, 0.1],
+cleanlab: {lr: [0.03, 0.1], weight_decay: [0.001, 0.1, 0.5],
   per_dataset: [{dataset: colored_mnist10, lr: [0.03, 0.1], weight_decay: [0.0001, 0.003, 0.03]}]}
 
 regression:

@@ -18,7 +18,7 @@ training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: 
   per_dataset: [{dataset: celeba, epochs: 50}]}
 erm: {lr: 0.001, weight_decay: 0.0001, per_dataset: [{dataset: celeba, lr: 0.0001}]}
 gce: {lr: 0.001, weight_decay: 0.0001, q: 0.7, per_dataset: [{dataset: celeba, lr: 0.0001}]}
-lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001}
+lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001, per_dataset: []}
 jtt: {lr: 1.0e-05, weight_decay: 1.0, first_epochs: 50, copies: 50,
   per_dataset: [{dataset: celeba, weight_decay: 0.1, first_epochs: 1}]}
 identifier: {lr: 0.001, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 50,
