@@ -53,6 +53,7 @@ def ablation(arguments: Arguments) -> None:
         "DINOv2, 30%": (lambda _: dinov2, 0.3, "symmetric"),
         "DINOv2, 20% by input": (lambda _: dinov2, 0.2, "by_input"),
         "Colored MNIST, 30%": (lambda _: coloured, 0.3, "symmetric"),
+        "Weak core, 20%": (partial(cases.gaussian, core=2), 0.2, "symmetric"),
         "No cue, 20%": (partial(cases.by_class, *digits), 0.2, "symmetric"),
     }
     runs = []
@@ -67,7 +68,8 @@ def ablation(arguments: Arguments) -> None:
     caption = (
         f"Worst-group validation accuracy, mean ± deviation over {arguments.draws} noise draws, "
         "by data and flip rate. ResNet-50 and DINOv2 are frozen features of Waterbirds. Colored "
-        "MNIST has 5,000 digits. No cue: scikit-learn's digits, odd or even."
+        "MNIST has 5,000 digits. Weak core: synthetic Gaussians, classes 2 deviations apart and "
+        "the cue's values 5. No cue: scikit-learn's digits, odd or even."
     )
     write_table(arguments.out / "ablation", caption, shown.reset_index(), numbers)
 
