@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from endebias.robust.crossfit import TIE, Folds
+from endebias.robust.crossfit import TIE, Fit, Folds
 from endebias.robust.cue import possible_cues
 from endebias.robust.neighbours import neighbour_average
 from endebias.robust.noise import Labels, Noise, evened, infer_noise
@@ -87,6 +87,8 @@ def fit_classifier(folds: Folds, labels: Labels, noise: Noise, cue: np.ndarray |
     # The posterior came from linear models, and flatters a weak ridge that can mimic them.
     best = int(np.argmin([fit.surprise for fit in path]))
     fit = path[max(best - (1 if cue is None else 2), 0)]
+    if cue is not None:
+        fit = _undo_overshoot(fit, folds.Z, hint, mass)
     # The few rare rows would place the threshold badly, so all rows place it, without the offset.
     factor, bias, _ = calibrate(fit.held_out, mass)
     theta = factor * fit.theta
@@ -120,6 +122,20 @@ def _linear_witness(folds: Folds, labels: Labels, noise: Noise, hint: np.ndarray
     # Among ties the weakest ridge, since a strong one sees only the cue and condemns rare rows.
     least = min(fit.surprise for fit in path)
     return [fit for fit in path if fit.surprise <= least + TIE][-1].held_out
+
+
+def _undo_overshoot(fit: Fit, Z: np.ndarray, hint: np.ndarray, mass: np.ndarray) -> Fit:
+    """A shrunken model learns to oppose the offset. Make it neutral to the cue within classes.
+
+    Leaning on the cue is left alone: the posterior leans on it too, and cannot judge that.
+    """
+    hint = hint - hint.mean(axis=0)
+    contrast = hint * mass.sum(axis=0) - (hint @ mass.T / (mass.sum(axis=1) + 1e-9)) @ mass
+    direction = contrast.astype("f4") @ Z / (Z.var(axis=0) + 4 * fit.ridge)
+    scores = direction @ Z.T
+    step = max(-(fit.held_out * contrast).sum(), 0) / ((scores * contrast).sum() + 1e-12)
+    theta = fit.theta + step * np.pad(direction, ((0, 0), (0, 1)))
+    return replace(fit, theta=theta, held_out=fit.held_out + step * scores)
 
 
 def _leaves_a_core(result: Inference, cue: np.ndarray, labels: Labels) -> bool:
