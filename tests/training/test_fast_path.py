@@ -22,7 +22,7 @@ def assert_same_losses(baseline, job, device, tolerance):
 
 def small_batches(job, rows, size):
     trial = job.trials[0].model_copy(update={"batch_size": size})
-    return replace(job, rows=job.rows[:rows], copies=0, trials=[trial])
+    return replace(job, rows=job.rows[:rows], copies=0, trials=[trial]).save_start()
 
 
 def test_thirty_stacked_heads(real_data, device, tmp_path):
