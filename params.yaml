@@ -68,7 +68,8 @@ profile:
 
   training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32, per_dataset: []}
   erm: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003], per_dataset: []}
-  gce: {lr: [0.15, 0.5], weight_decay: [0.0, 0.0001], q: 0.7, per_dataset: []}
+  gce: {lr: [0.15, 0.5], weight_decay: [0.0, 0.0001], q: 0.7,
+    per_dataset: [{dataset: colored_mnist, optimiser: adam, lr: [0.003, 0.01], weight_decay: [0.0, 0.001]}]}
   lff: {optimiser: adam, lr: [0.001, 0.003], weight_decay: 0.0001, q: [0.001, 0.7], per_dataset: []}
   jtt: {lr: [0.01, 0.04], weight_decay: 0.01, first_epochs: 1, copies: [3, 20], per_dataset: []}
   identifier: {lr: 0.03, weight_decay: 0.01, regulariser: 0.5, temperature: 0.1, epochs: 20,

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from endebias.core.data import TRAIN
 from endebias.core.errors import EndebiasError
 from endebias.core.settings import Trial
-from endebias.methods import group_dro, hard, jtt, lff
+from endebias.methods import group_dro, hard, jtt, lff, robust
 from endebias.training.balancing import GroupDRO, balanced_counts, observed_groups
 from endebias.training.networks import StackedMLP
 from endebias.training.trainer import Member, Trainer
@@ -67,6 +67,13 @@ def test_group_dro_raises_a_groups_weight_by_its_mean_loss():
     dro(batch, rows)
     expected = [0.5 * losses[trainer.labels == group].mean().item() for group in (0, 1)]
     assert dro.log_weights[0].tolist() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_hand_over_balances_cells_even_when_rare_labels_are_in_doubt():
+    cue = np.repeat([0, 1], [3000, 1000])
+    posterior = np.where(np.eye(2)[cue], 0.9, 0.1)
+    cells = np.eye(2)[cue].T @ robust.balanced_mass(posterior, cue)
+    np.testing.assert_allclose(cells, 1, atol=0.011)
 
 
 def test_a_diverged_loss_is_named():

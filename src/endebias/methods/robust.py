@@ -37,12 +37,22 @@ def fit_with(trainer: Trainer, attribute: np.ndarray | None) -> Record:
     )
 
 
+def balanced_mass(posterior: np.ndarray, cue: np.ndarray) -> np.ndarray:
+    """Each row's weight on each class, such that all cells of class and cue weigh about the same.
+
+    One weight a row would not do: most of it would go to the row's likelier, common class.
+    """
+    cells = np.eye(cue.max() + 1)[cue].T @ posterior
+    return posterior / (cells[cue] + 1)
+
+
 def _hand_over(trainer: Trainer, models: list[RobustClassifier]) -> Record:
     network = trainer.network()
-    posterior = trainer.tensor([model.posterior_ for model in models])
-    counts = trainer.tensor([model.weights_ / model.weights_.mean() for model in models])
+    mass = trainer.tensor([balanced_mass(model.posterior_, model.cue_) for model in models])
+    counts = mass.sum(-1)
+    labels = mass / counts[..., None]
 
     def loss(batch: Tensor, rows: Tensor) -> Tensor:
-        return soft_cross_entropy(network(batch), posterior[:, rows])
+        return soft_cross_entropy(network(batch), labels[:, rows])
 
-    return trainer.fit(network, loss, counts=counts)
+    return trainer.fit(network, loss, counts=counts / counts.mean(-1, keepdim=True))
