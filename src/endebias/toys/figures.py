@@ -25,6 +25,7 @@ def _draw_plane(axis: Axes, arrays: Arrays, regions: np.ndarray, title: str) -> 
     axis.scatter(x[rare], y[rare], facecolors="none", edgecolors="k", s=110, label="minority")
     axis.axvline(0, color="purple", linestyle=":", label="ideal boundary")
     axis.set(xlabel="Invariant feature", ylabel="Spurious feature", xlim=(-1, 1), ylim=(-10, 10))
+    axis.set_xticks(np.linspace(-1, 1, 5))
     axis.set_title(title, fontsize=10)
 
 
