@@ -62,6 +62,15 @@ def measure(name: str, device: torch.device, threads: int, rounds: int) -> list[
         ]
 
 
+def record(table: pd.DataFrame, path: Path) -> None:
+    print(table.T.to_string(header=False), flush=True)
+    if not (table.loss_gap <= MAX_LOSS_GAP).all():
+        raise EndebiasError("The fast path's losses are not the plain loop's; no row is written.")
+    if path.exists():
+        table = pd.concat([pd.read_csv(path), table])
+    write_csv(table.drop_duplicates(["benchmark", "device"], keep="last"), path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", choices=NAMES)
@@ -70,19 +79,12 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--out", type=Path, default=Path("metrics/benchmarks.csv"))
     options = parser.parse_args()
-    device, names = choose_device(options.device), [options.only] if options.only else NAMES
-
-    table = pd.DataFrame(
-        row for name in names for row in measure(name, device, options.threads, options.rounds)
-    )
+    device = choose_device(options.device)
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else processor()
-    table = table.assign(hardware=hardware, torch=torch.__version__)
-    print(table.T.to_string(header=False))
-    if not (table.loss_gap <= MAX_LOSS_GAP).all():
-        raise EndebiasError("The fast path's losses are not the plain loop's; nothing is written.")
-    if options.out.exists():
-        table = pd.concat([pd.read_csv(options.out), table])
-    write_csv(table.drop_duplicates(["benchmark", "device"], keep="last"), options.out)
+    for name in [options.only] if options.only else NAMES:
+        print(f"Timing {name}; this takes minutes.", flush=True)
+        table = pd.DataFrame(measure(name, device, options.threads, options.rounds))
+        record(table.assign(hardware=hardware, torch=torch.__version__), options.out)
 
 
 if __name__ == "__main__":
