@@ -67,8 +67,11 @@ def record(table: pd.DataFrame, path: Path) -> None:
     if not (table.loss_gap <= MAX_LOSS_GAP).all():
         raise EndebiasError("The fast path's losses are not the plain loop's; no row is written.")
     if path.exists():
-        table = pd.concat([pd.read_csv(path), table])
-    write_csv(table.drop_duplicates(["benchmark", "device"], keep="last"), path)
+        old, first = pd.read_csv(path), table.iloc[0]
+        # A float32 row from other hardware goes too, though no new row has its name.
+        replaced = old.benchmark.str.startswith(first.benchmark) & (old.device == first.device)
+        table = pd.concat([old[~replaced], table])
+    write_csv(table, path)
 
 
 def main() -> None:
