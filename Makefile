@@ -14,9 +14,13 @@ setup: .venv/installed
 repro: setup
 	$(BIN)/dvc repro
 
-# Without a column for every dependency and param.
+# DVC's own table has a column for every dependency and param, and a path in each metric's name.
+show: PROFILE = $(shell $(BIN)/python -c \
+	'import yaml; print(yaml.safe_load(open("params.yaml"))["profile"]["name"])')
 show: setup
-	$(BIN)/dvc exp show --drop '.*' --keep '^(Experiment|noise|seed|profile.name)$$|worst_group'
+	@$(BIN)/dvc exp show --csv --drop '.*' \
+		--keep '(Experiment|rev|noise|seed|profile.name)$$|metrics/$(PROFILE)/.*worst_group' \
+		| sed '1s/[^,]*accuracy[.]//g' | $(BIN)/tabulate --header --sep , --float .3g
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup

@@ -17,7 +17,7 @@ COPIED = [
     "src", "stages", "profile", "published", "data/own/README.md", "plots/by_method.json",
     "metrics/cpu/summary.json", "metrics/input_noise/framingham",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore",
-    "dvc.yaml", "params.yaml", "experiment.yaml",
+    "dvc.yaml", "params.yaml", "experiment.yaml", "Makefile",
 ]  # fmt: skip
 TINY = {
     "rates": [0.2, 0.2, 0.3, 0.3],  # Equal rates are one cell.

@@ -1,6 +1,8 @@
 """Only what a change affects runs again."""
 
 import json
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -21,7 +23,13 @@ def test_a_rate_of_table_1_reruns_only_the_ablation_and_reports(warm):
     assert set(pd.read_csv(warm.path / "metrics/quick/end_table3.csv").noise) == {0.3}
     changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
     assert changes["worst_group_accuracy.end"]["diff"]
-    assert "worst_group_accuracy.end" in warm.run("dvc exp show --csv")
+    shown = warm.run(f"make --silent --old-file=setup show BIN={Path(sys.executable).parent}")
+    header, _, workspace, *_ = (line.split() for line in shown.splitlines())
+    cells = dict(zip(header[1:], workspace, strict=True))  # The workspace has no name.
+    assert cells["noise"] == "0.3"
+    assert float(cells["end"]) == pytest.approx(
+        changes["worst_group_accuracy.end"]["new"], abs=1e-3
+    )
 
 
 def test_a_new_rate_trains_only_that_rate(warm):
