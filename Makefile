@@ -17,8 +17,9 @@ repro: setup
 # DVC's own table has a column for every dependency and param, and a path in each metric's name.
 show: PROFILE = $(shell $(BIN)/python -c \
 	'import yaml; print(yaml.safe_load(open("params.yaml"))["profile"]["name"])')
+show: SHELL = bash
 show: setup
-	@$(BIN)/dvc exp show --csv --drop '.*' \
+	@set -o pipefail; $(BIN)/dvc exp show --csv --drop '.*' \
 		--keep '(Experiment|rev|noise|seed|profile.name)$$|metrics/$(PROFILE)/.*worst_group' \
 		| sed '1s/[^,]*accuracy[.]//g' | $(BIN)/tabulate --header --sep , --float .3g
 
