@@ -13,6 +13,7 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
 COPIED = [
     "src", "stages", "profile", "published", "data/own/README.md", "plots/by_method.json",
     "metrics/cpu/summary.json", "metrics/input_noise/framingham",
@@ -46,7 +47,7 @@ TINY = {
     "input_noise.bounds": {"levels": [0.1, 1], "sizes": [30, 100], "repetitions": 2},
 }
 ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
     **{f"GIT_{who}_NAME": "test" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")},
 }

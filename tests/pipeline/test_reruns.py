@@ -1,13 +1,11 @@
 """Only what a change affects runs again."""
 
 import json
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from tests.pipeline.checkout import kinds
+from tests.pipeline.checkout import BIN, kinds
 
 pytestmark = pytest.mark.xdist_group("cold")
 REPORTS = {"evaluate", "report", "figures"}
@@ -23,7 +21,7 @@ def test_a_rate_of_table_1_reruns_only_the_ablation_and_reports(warm):
     assert set(pd.read_csv(warm.path / "metrics/quick/end_table3.csv").noise) == {0.3}
     changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
     assert changes["worst_group_accuracy.end"]["diff"]
-    shown = warm.run(f"make --silent --old-file=setup show BIN={Path(sys.executable).parent}")
+    shown = warm.run(f"make --silent --old-file=setup show BIN={BIN}")
     header, _, workspace, *_ = (line.split() for line in shown.splitlines())
     cells = dict(zip(header[1:], workspace, strict=True))  # The workspace has no name.
     assert cells["noise"] == "0.3"
