@@ -8,11 +8,13 @@ setup: .venv/installed
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python .venv --requirement requirements.txt --editable .
 	touch $@
 
+# As `dvc repro`, with stages side by side.
 repro: setup
-	$(BIN)/dvc repro
+	$(BIN)/python -m stages.parallel
 
 # DVC's own table has a column for every dependency and param, and a path in each metric's name.
 show: PROFILE = $(shell $(BIN)/python -c \

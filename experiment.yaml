@@ -1,2 +1,2 @@
-# Lets `dvc exp run -S profile=NAME` merge profile/NAME.yaml into params.yaml.
+# Lets `dvc exp run -S profile=NAME` put profile/NAME.yaml into params.yaml.
 defaults: [params, {profile: null}]

@@ -15,11 +15,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from threadpoolctl import threadpool_limits
 
 from benchmarks.robust_cases import FIRST_DRAW, Case, prepared, spread, tuned_logistic
-from endebias.core.data import is_minority
+from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
-from endebias.reporting.figures import panels, save_figure
-from endebias.reporting.tables import write_csv, write_table
 from endebias.robust.audit import audit
+from endebias.study.evaluation.classification import is_minority
+from endebias.study.reporting.figures import panels, save_figure
+from endebias.study.reporting.tables import write_table
 
 RATE = 0.2
 CAUGHT = np.arange(1, 101) / 100

@@ -19,9 +19,8 @@ from benchmarks import robust_cases as cases
 from benchmarks.robust_cases import FIRST_DRAW, Case, spread
 from benchmarks.robust_variants import VARIANTS, variant
 from endebias.core.errors import EndebiasError
-from endebias.core.noise import Kind
-from endebias.reporting.tables import write_table
 from endebias.robust.classifier import RobustClassifier
+from endebias.study.reporting.tables import write_table
 
 Maker = Callable[[int], Case]  # from the number of a draw
 Arguments = argparse.Namespace
@@ -48,7 +47,7 @@ GAUSSIANS: dict[str, dict[str, Any]] = {
 def ablation(arguments: Arguments) -> None:
     resnet, dinov2 = cases.prepared(arguments.resnet), cases.prepared(arguments.dinov2)
     coloured, digits = cases.coloured_digits(), cases.tables_without_cue()["Digits, odd or even"]
-    columns: dict[str, tuple[Maker, float, Kind]] = {
+    columns: dict[str, tuple[Maker, float, str]] = {
         "ResNet-50, 30%": (lambda _: resnet, 0.3, "symmetric"),
         "DINOv2, 30%": (lambda _: dinov2, 0.3, "symmetric"),
         "DINOv2, 20% by input": (lambda _: dinov2, 0.2, "by_input"),

@@ -16,10 +16,10 @@ from statsmodels.datasets import anes96, fair
 
 from endebias.core.data import TRAIN, VALIDATION, Truth
 from endebias.core.errors import EndebiasError
-from endebias.core.noise import Kind, flip_chances, flip_labels
 from endebias.core.seeds import derive
 from endebias.datasets import colored_mnist
 from endebias.robust.space import MAX_COMPONENTS
+from endebias.study.corruptions import Clean, corrupt, flip_labels
 
 FIRST_DRAW = 100  # lower draws served to choose the method's constants
 
@@ -37,10 +37,9 @@ class Case:
     def split(cls, X: np.ndarray, truth: Truth, train: np.ndarray, held_out: np.ndarray) -> Self:
         return cls(X[train].astype("f4"), truth[train], X[held_out].astype("f4"), truth[held_out])
 
-    def noisy_labels(self, rate: float, draw: int, kind: Kind = "symmetric") -> np.ndarray:
+    def noisy_labels(self, rate: float, draw: int, kind: str = "symmetric") -> np.ndarray:
         rng, labels = np.random.default_rng(derive(draw, "benchmark noise")), self.truth.target
-        chances = flip_chances(kind, rate, labels, self.X, rng)
-        return flip_labels(labels, labels.max() + 1, chances, rng)
+        return corrupt(kind, Clean(labels, self.truth.attribute, self.X), rate, rng)
 
     def worst_group(self, predictions: np.ndarray) -> float:
         right, group = predictions == self.held_out_truth.target, self.held_out_truth.group

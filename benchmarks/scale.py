@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from endebias.reporting.tables import write_csv
+from endebias.core.csv import write_csv
 
 SIZES, PART = (50_000, 500_000), 10_000
 NUMBERS, CATEGORIES, LEVELS = 20, 5, 8

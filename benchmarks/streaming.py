@@ -9,7 +9,7 @@ import torch
 
 from benchmarks.machine import peak_megabytes
 from endebias.datasets.celeba import ROWS
-from endebias.images.reading import SIDE
+from endebias.inputs.images import SIDE
 from endebias.training.inputs import open_pixels
 
 

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.machine import processor
+from endebias.core.csv import write_csv
 from endebias.core.files import digest
-from endebias.reporting.tables import write_csv
 
 
 def cold_run(workers: int, clone: Path) -> dict[str, object]:

@@ -1,4 +1,5 @@
 # The papers' data, with heads on frozen features and an MLP over n-gram counts. For a laptop.
+defaults: [_blank, _self_]
 name: cpu
 datasets: [waterbirds, waterbirds_dinov2]
 harder:
@@ -51,12 +52,13 @@ cleanlab: {lr: [0.03, 0.1], weight_decay: [0.001, 0.1, 0.5],
 regression:
   datasets: [davis, kiba]
   repeats: 5
+  noise: 0.0
   methods: {baselines: [erm, hard], end: [end]}
   training: {epochs: 20, batch_size: 512, optimiser: adam, decay: linear, precision: bfloat16}
   erm: {lr: [0.003, 0.006], weight_decay: 0.0001}
   hard: {lr: [0.003, 0.006], weight_decay: 0.0001, first_epochs: 5, rows: 500, copies: 2}
   identifier: {optimiser: sgd, decay: none, lr: 0.01, weight_decay: 0.0001, epochs: 10,
-    evaluate_every: 1, per_dataset: []}
+    evaluate_every: 1}
   tau: [0.01, 0.05]
   end: {lr: 0.003, weight_decay: 0.0001, copies: 2}
 

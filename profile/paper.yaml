@@ -1,4 +1,5 @@
 # The papers' networks, trained as their appendices say. For GPUs. Add celeba once sources.celeba is set.
+defaults: [_blank, _self_]
 name: paper
 datasets: [waterbirds]
 harder: {datasets: [], rates: []}
@@ -18,7 +19,7 @@ training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: 
   per_dataset: [{dataset: celeba, epochs: 50}]}
 erm: {lr: 0.001, weight_decay: 0.0001, per_dataset: [{dataset: celeba, lr: 0.0001}]}
 gce: {lr: 0.001, weight_decay: 0.0001, q: 0.7, per_dataset: [{dataset: celeba, lr: 0.0001}]}
-lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001, per_dataset: []}
+lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001}
 jtt: {lr: 1.0e-05, weight_decay: 1.0, first_epochs: 50, copies: 50,
   per_dataset: [{dataset: celeba, weight_decay: 0.1, first_epochs: 1}]}
 identifier: {lr: 0.001, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 50,
@@ -31,17 +32,18 @@ end: {lr: 1.0e-05, weight_decay: 1.0, copies: 100,
 # The paper has none of these. They take the settings of its ERM, or of JTT where rows are reweighted.
 robust: {hand_over: true, lr: 1.0e-05, weight_decay: 1.0}
 robust_given_attribute: {hand_over: true, lr: 1.0e-05, weight_decay: 1.0}
-group_balanced: {lr: 1.0e-05, weight_decay: 1.0, per_dataset: []}
-group_dro: {lr: 1.0e-05, weight_decay: 1.0, per_dataset: []}
+group_balanced: {lr: 1.0e-05, weight_decay: 1.0}
+group_dro: {lr: 1.0e-05, weight_decay: 1.0}
 dfr: {c: 0.3}
-afr: {lr: 0.001, weight_decay: 0.0001, gamma: 4, per_dataset: []}
-xrm: {lr: 1.0e-05, weight_decay: 1.0, per_dataset: []}
-label_spreading: {lr: 1.0e-05, weight_decay: 1.0, neighbours: 11, copies: 50, first_epochs: 50, per_dataset: []}
-cleanlab: {lr: 0.001, weight_decay: 0.0001, per_dataset: []}
+afr: {lr: 0.001, weight_decay: 0.0001, gamma: 4}
+xrm: {lr: 1.0e-05, weight_decay: 1.0}
+label_spreading: {lr: 1.0e-05, weight_decay: 1.0, neighbours: 11, copies: 50, first_epochs: 50}
+cleanlab: {lr: 0.001, weight_decay: 0.0001}
 
 regression:
   datasets: [davis, kiba]
   repeats: 5
+  noise: 0.0
   methods: {baselines: [erm, hard], end: [end]}
   training: {epochs: 200, batch_size: 256, optimiser: adam, decay: none, precision: bfloat16}
   erm: {lr: 0.001, weight_decay: 0.0001}

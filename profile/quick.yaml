@@ -1,4 +1,5 @@
 # Real data that ships in PyPI packages, and small networks. No download, no GPU.
+defaults: [_blank, _self_]
 name: quick
 datasets: [colored_mnist]
 harder: {datasets: [], rates: []}
@@ -14,35 +15,36 @@ inferred_rules: []
 two_d: [small]
 
 # A list is an axis of the search. Every method has four trials.
-training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32, per_dataset: []}
-erm: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003], per_dataset: []}
+training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32}
+erm: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003]}
 gce: {lr: [0.15, 0.5], weight_decay: [0.0, 0.0001], q: 0.7,
   per_dataset: [{dataset: colored_mnist, optimiser: adam, lr: [0.003, 0.01], weight_decay: [0.0, 0.001]}]}
-lff: {optimiser: adam, lr: [0.001, 0.003], weight_decay: 0.0001, q: [0.001, 0.7], per_dataset: []}
-jtt: {lr: [0.01, 0.04], weight_decay: 0.01, first_epochs: 1, copies: [3, 20], per_dataset: []}
+lff: {optimiser: adam, lr: [0.001, 0.003], weight_decay: 0.0001, q: [0.001, 0.7]}
+jtt: {lr: [0.01, 0.04], weight_decay: 0.01, first_epochs: 1, copies: [3, 20]}
 identifier: {lr: 0.03, weight_decay: 0.01, regulariser: 0.5, temperature: 0.1, epochs: 20,
-  batch_size: 128, evaluate_every: 1, decay: none, per_dataset: []}
+  batch_size: 128, evaluate_every: 1, decay: none}
 tau: [0.05, 0.15]
-end: {lr: 0.04, weight_decay: [0.001, 0.01], copies: 30, per_dataset: []}
+end: {lr: 0.04, weight_decay: [0.001, 0.01], copies: 30}
 robust: {hand_over: true, lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
 robust_given_attribute: {hand_over: true, lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
-group_balanced: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01], per_dataset: []}
-group_dro: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01], per_dataset: []}
+group_balanced: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
+group_dro: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
 dfr: {c: [0.03, 0.1, 0.3, 1.0]}
-afr: {lr: 0.04, weight_decay: [0.001, 0.01], gamma: [1, 4], per_dataset: []}
-xrm: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01], per_dataset: []}
-label_spreading: {lr: 0.04, weight_decay: 0.01, neighbours: [5, 21], copies: [5, 20], first_epochs: 1, per_dataset: []}
-cleanlab: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003], per_dataset: []}
+afr: {lr: 0.04, weight_decay: [0.001, 0.01], gamma: [1, 4]}
+xrm: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
+label_spreading: {lr: 0.04, weight_decay: 0.01, neighbours: [5, 21], copies: [5, 20], first_epochs: 1}
+cleanlab: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003]}
 
 regression:
   datasets: [rand_health]
   repeats: 5
+  noise: 0.0
   methods: {baselines: [erm, hard], end: [end]}
   training: {epochs: 6, batch_size: 256, optimiser: adam, decay: linear, precision: float32}
   erm: {lr: [0.003, 0.01], weight_decay: 0.0001}
   hard: {lr: [0.003, 0.01], weight_decay: 0.0001, first_epochs: 3, rows: 500, copies: 2}
   identifier: {optimiser: sgd, decay: none, lr: 0.01, weight_decay: 0.0001, epochs: 6,
-    evaluate_every: 1, per_dataset: []}
+    evaluate_every: 1}
   tau: [0.01, 0.05]
   end: {lr: 0.01, weight_decay: 0.0001, copies: 2}
 

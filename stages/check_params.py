@@ -6,14 +6,16 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
-from endebias.core import plugins
 from endebias.core.errors import EndebiasError, unknown
-from endebias.core.files import write_text
-from endebias.core.settings import Strict, Trial, trials
-from endebias.input_noise.settings import ImageStudy, InputNoise
-from endebias.methods import end
-from endebias.toys.settings import Plane, Theory
-from stages.common import all_params, param, run
+from endebias.core.files import digest, write_text
+from endebias.core.settings import Strict, Trial
+from endebias.end import steps
+from endebias.study.common import plugins
+from endebias.study.common.trials import trials
+from endebias.study.corruptions import CORRUPTIONS
+from endebias.study.input_noise.settings import ImageStudy, InputNoise
+from endebias.study.toys.settings import Plane, Theory
+from stages.common import all_params, in_checkout, param, run
 from stages.common.cell import Cell
 from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
 
@@ -56,7 +58,7 @@ EXPERIMENT = {
     "training": dict,
     "identifier": dict,
 }
-REGRESSION = EXPERIMENT | {"methods": RegressionMethods}
+REGRESSION = EXPERIMENT | {"methods": RegressionMethods, "noise": Rate}
 PROFILE = EXPERIMENT | {
     "name": Annotated[str, Field(pattern=r"^[\w-]+$")],
     "backbone": str,
@@ -95,32 +97,37 @@ def check_trials(cell: Cell, section: str, kind: type[Trial]) -> None:
             f"In params.yaml, {name} of {cell.key(section)}: {problem['msg']} "
             f"(got {problem['input']!r})."
         ) from error
-    if kind is end.Identifier and len(grid) > 1:
+    if kind is steps.Identifier and len(grid) > 1:
         raise EndebiasError(f"{cell.key(section)} takes single values; the search is over tau.")
 
 
-def check_experiment(datasets: list[str], lists: dict[str, list[str]], baselines: set[str]) -> None:
-    check_names("data set", datasets, param("datasets"))
+def check_experiment(
+    scenarios: list[str], lists: dict[str, list[str]], baselines: set[str]
+) -> None:
+    cells = [Cell(scenario) for scenario in scenarios]
+    check_names("data set", (cell.data for cell in cells), param("datasets"))
+    check_names("corruption", (cell.corruption or "symmetric" for cell in cells), CORRUPTIONS)
     check_names("baseline method", lists["baselines"], baselines)
     check_names("method of the list end", lists["end"], ["end"])
-    check_names("ablation", lists.get("ablations", []), set(end.VARIANTS) - {"end"})
+    check_names("ablation", lists.get("ablations", []), set(steps.VARIANTS) - {"end"})
     check_names("robust method", lists.get("robust", []), ROBUST)
-    for data in datasets:
-        check_trials(Cell(data), "identifier", end.Identifier)
-        for name in ["end", *lists["baselines"], *lists.get("robust", [])]:
-            check_trials(Cell(data), name, plugins.load("methods", name).Settings)
+    for cell in cells:
+        check_trials(cell, "identifier", steps.Identifier)
+        check_trials(cell, "end", steps.Settings)
+        for name in [*lists["baselines"], *lists.get("robust", [])]:
+            check_trials(cell, name, plugins.load("methods", name).Settings)
 
 
 def check() -> None:
     check_section("", TOP)
-    check_section("profile.", PROFILE, plugins.names("methods"))
-    check_section("profile.regression.", REGRESSION, plugins.names("methods"))
+    check_section("profile.", PROFILE, ["defaults", "end", *plugins.names("methods")])
+    check_section("profile.regression.", REGRESSION, ["end", *plugins.names("methods")])
     loaders = [entry["loader"] for entry in param("datasets").values()]
     check_names("loader", loaders, plugins.names("datasets"))
     check_names("source", param("sources"), [*param("datasets"), *loaders, *OTHER_SOURCES])
     profile, regression = param("profile"), param("profile.regression")
     check_names("2-D setting", profile["two_d"], param("two_d"))
-    baselines = set(plugins.names("methods")) - {"end", *ROBUST}
+    baselines = set(plugins.names("methods")) - set(ROBUST)
     datasets = [*profile["datasets"], *profile["harder"]["datasets"]]
     check_experiment(datasets, profile["methods"], baselines)
     check_experiment(regression["datasets"], regression["methods"], {"erm", "hard"})
@@ -128,8 +135,10 @@ def check() -> None:
 
 def main() -> None:
     check()
-    # Always the same bytes: the stages that wait for this file do not rerun because of it.
-    write_text(Path("data/params.checked"), "ok\n")
+    # The stages that read data wait for this file, and rerun only if users' own files change.
+    own = sorted(path for path in in_checkout("data/own").rglob("*") if path.is_file())
+    names = "".join(f"{path.relative_to(in_checkout('data/own'))}\n" for path in own)
+    write_text(Path("data/check_params/own.txt"), names + digest(own))
 
 
 if __name__ == "__main__":

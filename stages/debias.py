@@ -5,18 +5,19 @@ from functools import partial
 import numpy as np
 
 from endebias.core.files import atomic_folder
-from endebias.core.settings import trials
-from endebias.methods import end
-from endebias.training.runs import all_members, run_method
+from endebias.end import steps
+from endebias.study.common.trials import trials
+from endebias.study.runs.run import all_members, run_method
 from stages.common import run
 from stages.common.cell import Cell
 from stages.common.training import cell_task
 
 
-def main(data: str, rate: str, variant: str) -> None:
-    cell = Cell(data, rate)
+def main(scenario: str, rate: str, variant: str) -> None:
+    cell = Cell(scenario, rate)
     files = [
-        cell.path(variant, "scf", f"repeat{r}.npz") for r in range(len(cell.observed().labels))
+        cell.path(variant, "select/sets", f"repeat{r}.npz")
+        for r in range(len(cell.observed().labels))
     ]
     taus = np.load(files[0])["taus"].tolist()
     sets = {
@@ -24,11 +25,20 @@ def main(data: str, rate: str, variant: str) -> None:
         for repeat, file in enumerate(files)
         for tau, chosen in zip(taus, np.load(file)["sets"], strict=True)
     }
-    grid = trials(end.Settings, data, cell.section("training"), cell.section("end"), {"tau": taus})
+    grid = trials(
+        steps.Settings, cell.data, cell.section("training"), cell.section("end"), {"tau": taus}
+    )
     output = cell.path(variant, "run")
     with cell_task(cell, variant, grid, *files) as task, atomic_folder(output) as folder:
         members = [m for m in all_members(task, grid) if sets[m.repeat, m.settings.tau].any()]
-        run_method(partial(end.fit, scf=sets), task, members, cell.truth(), folder)
+        run_method(
+            partial(steps.debias, sets=sets),
+            task,
+            members,
+            cell.truth(),
+            folder,
+            cell.about().too_small,
+        )
 
 
 if __name__ == "__main__":

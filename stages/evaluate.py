@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
+from endebias.core.csv import write_csv
 from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.files import atomic_folder, write_text
-from endebias.core.records import Predictions, RunInfo
-from endebias.evaluation import selection
-from endebias.evaluation.classification import accuracies, composition
-from endebias.reporting.tables import write_csv
+from endebias.core.probabilities import auc, calibration_error
+from endebias.core.scores import answers, small_groups, worst_group_accuracy
+from endebias.study.common.records import RunInfo, Scores
+from endebias.study.evaluation import selection
+from endebias.study.evaluation.classification import accuracies, composition
 from stages.common import param, results_folder, run
 from stages.common.cell import Cell
 from stages.grid import expected_runs
@@ -24,7 +27,7 @@ def rules(cell: Cell, repeat: int) -> dict[str, selection.Rule]:
     observed = cell.observed()
     rows = observed.rows(repeat, VALIDATION)
     found = {
-        "groups": selection.true_groups(cell.truth()[rows]),
+        "groups": selection.true_groups(cell.truth()[rows], cell.about().too_small),
         "worst_class": selection.worst_class(observed.labels[repeat, rows]),
     }
     if param("profile.inferred_rules"):
@@ -34,43 +37,58 @@ def rules(cell: Cell, repeat: int) -> dict[str, selection.Rule]:
     return found
 
 
+def attribute_scores(cell: Cell, predictions: np.ndarray, test: np.ndarray) -> dict[str, float]:
+    """The worst cell of class and attribute, for each of several attributes alone."""
+    target, scores = cell.truth().target[test], {}
+    attributes = pd.DataFrame(json.loads((cell.prepared / "attributes.json").read_text()))
+    for name, values in attributes.items() if attributes.shape[1] > 1 else []:
+        groups = target * (values.max() + 1) + values.to_numpy()[test]
+        worst = worst_group_accuracy(predictions, target, groups, small_groups(np.bincount(groups)))
+        scores[f"worst_by_{name}"] = float(worst)
+    return scores
+
+
 def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]:
     """A row for each repeat and rule. Curves and chosen test predictions go to `details`."""
     folder, observed, truth = cell.path(method, "run"), cell.observed(), cell.truth()
-    info, curves, chosen = RunInfo.read(folder), [], {}
+    info, too_small, curves, chosen = RunInfo.read(folder), cell.about().too_small, [], {}
     for repeat in range(len(observed.labels)):
-        recorded = Predictions.read(folder, repeat)
+        recorded = Scores.read(folder, repeat)
+        validation = answers(recorded.validation)
         train, test = observed.rows(repeat, TRAIN), observed.rows(repeat, TEST)
+        labels = observed.labels[repeat, train]
         grid = pd.MultiIndex.from_product(
             [recorded.trials, recorded.epochs], names=["trial", "epoch"]
         )
         curve = grid.to_frame(index=False).assign(repeat=repeat)
         for name, rule in rules(cell, repeat).items():
-            scores = rule.scores(recorded.validation)
+            scores = rule.scores(validation)
             trial, epoch = selection.best(scores)
-            curve[name], chosen[f"{name}_repeat{repeat}"] = (
-                scores.ravel(),
-                recorded.test[trial, epoch],
-            )
+            probabilities = softmax(recorded.test[trial, epoch].astype(float), axis=1)
+            chosen[f"{name}_repeat{repeat}"] = predictions = answers(probabilities)
+            curve[name] = scores.ravel()
             row = {
-                "dataset": cell.data,
+                "dataset": cell.scenario,
                 "method": method,
                 "noise": float(cell.rate),
                 "repeat": repeat,
                 "selection": name,
                 "privileges": " ".join(info.privileges),
-                **accuracies(recorded.test[trial, epoch], truth[test], truth[train]),
+                **accuracies(predictions, truth[test], truth[train], too_small),
+                **attribute_scores(cell, predictions, test),
+                "auc": auc(probabilities, truth.target[test]),
+                "calibration_error": calibration_error(probabilities, truth.target[test]),
+                "wrong_labels": (labels != truth.target[train]).mean(),
                 "validation_score": scores[trial, epoch],
                 "trials": len(recorded.trials),
                 "epoch": recorded.epochs[epoch],
                 "settings": info.describe(recorded.trials[trial]),
             }
             if len(recorded.oversampled):
-                labels = observed.labels[repeat, train]
                 row |= composition(recorded.oversampled[trial], truth[train], labels)
             yield row
         curves.append(curve)
-    stem = f"{cell.data}-{cell.rate}-{method}"
+    stem = f"{cell.scenario}-{cell.rate}-{method}"
     pd.concat(curves).to_csv(details / f"{stem}-validation.csv", index=False, float_format="%.4f")
     pd.DataFrame({"row": test} | chosen).to_csv(details / f"{stem}-test.csv", index=False)
 
@@ -82,8 +100,8 @@ def main() -> None:
     table, metrics = pd.DataFrame(rows), results_folder("metrics")
     by_group = list(table.filter(regex=r"^group\d"))
     write_csv(table.drop(columns=by_group).join(table[by_group]), metrics / "runs.csv")
-    shown = {"caption", "groups", "published_as"}
-    about = {cell.data: cell.about().model_dump(include=shown) for cell, _ in runs}
+    shown = {"caption", "groups", "too_small", "published_as"}
+    about = {cell.scenario: cell.about().model_dump(include=shown) for cell, _ in runs}
     write_text(metrics / "datasets.json", json.dumps(about, indent=1) + "\n")
     write_provenance(metrics / "provenance.json", "noise", "seed", "rates", "profile", "datasets")
 

@@ -1,22 +1,22 @@
 """Write a data set's inputs: frozen features, decoded images or encoded sequences."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 
 from endebias.core.files import atomic_folder
 from endebias.datasets._prepare import Model, prepare
 from endebias.datasets._types import Images
-from endebias.images.features import image_features
+from endebias.inputs.features import image_features
 from stages import source
 from stages.common import param, run
 from stages.common.cell import Cell
 from stages.common.schema import Runtime
 
 
-def main(data: str) -> None:
-    entry, runtime = source.entry(data), param("runtime", Runtime)
+def main(scenario: str) -> None:
+    cell, runtime = Cell(scenario), param("runtime", Runtime)
+    entry = cell.entry
     model = Model(
         backbone=entry.backbone or str(param("profile.backbone")),
         full_networks=param("profile.full_networks", bool),
@@ -26,14 +26,11 @@ def main(data: str) -> None:
     def featurise(images: Images) -> np.ndarray:
         import torch
 
-        from endebias.training.devices import choose_device
-
         torch.set_num_threads(runtime.workers or os.cpu_count() or 1)
-        cache, device = Path("data/features"), str(choose_device(runtime.device))
-        return image_features(images.paths, model.backbone, images.crop, cache, device)
+        return image_features(images.paths, model.backbone, images.crop, runtime.device)
 
-    with atomic_folder(Cell(data).prepared) as folder:
-        prepare(source.load(data), model, featurise, folder)
+    with atomic_folder(cell.prepared) as folder:
+        prepare(source.load(cell.data), model, featurise, folder)
 
 
 if __name__ == "__main__":

@@ -5,14 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from endebias.core.data import TRAIN, VALIDATION, is_minority
+from endebias.core.data import TRAIN, VALIDATION
 from endebias.core.files import atomic_folder
-from endebias.core.records import Predictions, RunInfo
+from endebias.core.scores import answers
 from endebias.datasets._types import Images
-from endebias.evaluation import selection
-from endebias.images.reading import read_pixels
-from endebias.reporting import identifier_figures as draw
-from endebias.reporting.names import percent
+from endebias.inputs.images import read_pixels
+from endebias.study.common.records import RunInfo, Scores
+from endebias.study.evaluation import selection
+from endebias.study.evaluation.classification import is_minority
+from endebias.study.reporting import identifier_figures as draw
+from endebias.study.reporting.names import percent
 from stages import source
 from stages.common import param, results_folder, run
 from stages.common.cell import Cell
@@ -22,14 +24,13 @@ from stages.grid import expected_runs
 def identified(cell: Cell, variant: str) -> draw.Identified:
     """With the τ that the rule `groups` chose."""
     folder = cell.path(variant, "run")
-    recorded, validation = Predictions.read(folder, 0), cell.observed().rows(0, VALIDATION)
-    trial, _ = selection.best(
-        selection.true_groups(cell.truth()[validation]).scores(recorded.validation)
-    )
+    recorded, validation = Scores.read(folder, 0), cell.observed().rows(0, VALIDATION)
+    rule = selection.true_groups(cell.truth()[validation], cell.about().too_small)
+    trial, _ = selection.best(rule.scores(answers(recorded.validation)))
     return draw.Identified(
-        entropy=np.load(cell.path(variant, "scf", "repeat0.npz"))["uncertainty"],
+        entropy=np.load(cell.path(variant, "select/sets", "repeat0.npz"))["uncertainty"],
         tau=RunInfo.read(folder).trials[recorded.trials[trial]]["tau"],
-        components=np.load(cell.path(variant, "identifier", "components.npy")),
+        components=np.load(cell.path(variant, "identify/snapshots", "components.npy")),
     )
 
 
@@ -55,7 +56,7 @@ def draw_all(data: str, variants: dict[str, Cell], public: Path, private: Path) 
     draw.plot_entropy(found["end"], kinds, title, public / f"{data}_entropy")
     groups = {name: truth.group == group for group, name in enumerate(about.groups)}
     draw.plot_features(found, flipped, groups, title, public / f"{data}_features")
-    if picture := pictures(data):
+    if picture := pictures(cell.data):
         galleries = {
             "uncertain": np.argsort(-found["end"].entropy)[:12],
             "random": np.random.default_rng(0).permutation(len(rows))[:12],
@@ -75,7 +76,7 @@ def main() -> None:
             variants = {
                 method: cell
                 for cell, method in expected_runs()
-                if (cell.data, float(cell.rate)) == (data, param("noise", float))
+                if (cell.scenario, float(cell.rate)) == (data, param("noise", float))
                 and method in ("end", "end_without_both")
             }
             if "end" in variants:

@@ -5,9 +5,9 @@ import torch
 
 from endebias.core.data import TRAIN
 from endebias.core.files import atomic_folder
-from endebias.core.settings import trials
-from endebias.methods import end
-from endebias.training.runs import all_members
+from endebias.end import steps
+from endebias.study.common.trials import trials
+from endebias.study.runs.run import all_members
 from endebias.training.trainer import Trainer, teams
 from stages.common import run
 from stages.common.cell import Cell
@@ -20,15 +20,15 @@ def first_components(features: torch.Tensor) -> np.ndarray:
     return (centred @ directions).cpu().numpy()
 
 
-def main(data: str, rate: str, variant: str) -> None:
-    cell = Cell(data, rate)
-    sections = cell.section("training"), cell.section("identifier"), end.VARIANTS[variant]
-    grid = trials(end.Identifier, data, *sections)
-    output = cell.path(variant, "identifier")
+def main(scenario: str, rate: str, variant: str) -> None:
+    cell = Cell(scenario, rate)
+    sections = cell.section("training"), cell.section("identifier"), steps.VARIANTS[variant]
+    grid = trials(steps.Identifier, cell.data, *sections)
+    output = cell.path(variant, "identify/snapshots")
     with cell_task(cell, variant, grid) as task, atomic_folder(output) as folder:
         for team in teams(task, all_members(task, grid)):
             trainer = Trainer(task, team)
-            snapshots, network = end.identify(trainer)
+            snapshots, network = steps.identify(trainer)
             for member, outputs in zip(team, snapshots, strict=True):
                 np.save(folder / f"repeat{member.repeat}.npy", outputs)
             if team[0].repeat == 0 and task.classes:  # For Figure 4.

@@ -11,8 +11,8 @@ from stages.common import param, run
 from stages.common.cell import Cell
 
 
-def main(data: str, rate: str) -> None:
-    cell = Cell(data, rate)
+def main(scenario: str, rate: str) -> None:
+    cell = Cell(scenario, rate)
     observed, labels, cues = cell.observed(), [], []
     # With the training rows: the cue shows there, and may be balanced out of validation.
     known = observed.split[0] != TEST

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from endebias.input_noise.framingham import RESAMPLES, pressure_slopes, read_framingham
-from endebias.reporting.tables import write_table
-from stages.common import param, run
+from endebias.study.input_noise.framingham import RESAMPLES, pressure_slopes, read_framingham
+from endebias.study.reporting.tables import write_table
+from stages.common import in_checkout, param, run
 
 FOLDER = Path("metrics/input_noise/framingham")
 
@@ -18,7 +18,7 @@ def main() -> None:
         FOLDER.mkdir(parents=True, exist_ok=True)  # DVC needs the output to exist.
         return
     seed = param("seed", int)
-    readings, disease = read_framingham(source.expanduser())
+    readings, disease = read_framingham(in_checkout(source))
     slopes = pressure_slopes(readings, disease, seed)
     text = map("{:.3f} ± {:.3f}".format, slopes["slope"], slopes["standard_error"])
     shown = pd.DataFrame({"Method": slopes["method"], "Slope": list(text)})

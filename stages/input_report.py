@@ -5,14 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from endebias.core.csv import write_csv
 from endebias.core.files import write_text
-from endebias.input_noise.reports.bounds import bounds_figure
-from endebias.input_noise.reports.comparison import accuracy_figure, worst_gaps, write_comparison
-from endebias.input_noise.reports.paper import write_paper_tables
-from endebias.input_noise.settings import InputNoise
-from endebias.input_noise.synthetic.excess_risk import DELTA, excess_risks
-from endebias.reporting.figures import save_figure
-from endebias.reporting.tables import write_csv
+from endebias.study.input_noise.reports.bounds import bounds_figure
+from endebias.study.input_noise.reports.comparison import (
+    accuracy_figure,
+    worst_gaps,
+    write_comparison,
+)
+from endebias.study.input_noise.reports.paper import write_paper_tables
+from endebias.study.input_noise.settings import InputNoise
+from endebias.study.input_noise.synthetic.excess_risk import DELTA, excess_risks
+from endebias.study.reporting.figures import save_figure
 from stages.common import param, run
 
 DATA, METRICS, PLOTS = (Path(kind, "input_noise") for kind in ("data", "metrics", "plots"))
@@ -24,7 +28,7 @@ def main() -> None:
     published = pd.read_csv("published/input_noise.csv", dtype={"table": str})
     summary = write_paper_tables(ours, published, settings, METRICS)
 
-    corrections = pd.read_csv(DATA / "corrections.csv")
+    corrections = pd.read_csv(DATA / "comparison.csv")
     write_comparison(corrections, settings, METRICS / "tables" / "corrections")
     save_figure(accuracy_figure(corrections), PLOTS / "corrections")
     summary |= worst_gaps(corrections)

@@ -1,16 +1,21 @@
-"""The cells of the input-noise paper's Tables 2, 3 and E.1 to E.4."""
+"""The input-noise paper's Tables 2, 3 and E.1 to E.4, or the comparison of all corrections."""
 
 from pathlib import Path
 
-from endebias.input_noise.settings import Design, PaperTables
-from endebias.input_noise.synthetic.paper import paper_tables
-from endebias.reporting.tables import write_csv
+from endebias.core.csv import write_csv
+from endebias.study.input_noise.settings import Comparison, Design, PaperTables
+from endebias.study.input_noise.synthetic.comparison import compare_corrections
+from endebias.study.input_noise.synthetic.paper import paper_tables
 from stages.common import param, run
 
 
-def main() -> None:
-    design, tables = param("input_noise.design", Design), param("input_noise.paper", PaperTables)
-    write_csv(paper_tables(design, tables, param("seed", int)), Path("data/input_noise/paper.csv"))
+def main(part: str) -> None:
+    design, seed = param("input_noise.design", Design), param("seed", int)
+    if part == "paper":
+        results = paper_tables(design, param("input_noise.paper", PaperTables), seed)
+    else:
+        results = compare_corrections(design, param("input_noise.comparison", Comparison), seed)
+    write_csv(results, Path(f"data/input_noise/{part}.csv"))
 
 
 if __name__ == "__main__":

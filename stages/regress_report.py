@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from endebias.core.csv import write_csv
 from endebias.core.data import TEST, VALIDATION
-from endebias.core.records import Predictions, RunInfo
-from endebias.core.scores import mean_squared_error
-from endebias.evaluation.regression import errors
-from endebias.evaluation.selection import best
-from endebias.reporting.end_tables import table2
-from endebias.reporting.tables import write_csv
+from endebias.core.scores import answers, mean_squared_error
+from endebias.study.common.records import RunInfo, Scores
+from endebias.study.evaluation.regression import errors
+from endebias.study.evaluation.selection import best
+from endebias.study.reporting.end_tables import table2
 from stages.common import param, results_folder, run
 from stages.common.cell import Cell
 from stages.provenance import write_provenance
@@ -19,18 +19,22 @@ from stages.provenance import write_provenance
 
 def evaluate(cell: Cell, method: str) -> Iterator[dict[str, Any]]:
     folder, observed, truth = cell.path(method, "run"), cell.observed(), cell.truth()
+    about = cell.about()
     for fold in range(len(observed.labels)):
-        recorded = Predictions.read(folder, fold)
+        recorded = Scores.read(folder, fold)
         losses = mean_squared_error(
-            recorded.validation, truth.target[observed.rows(fold, VALIDATION)]
+            answers(recorded.validation), truth.target[observed.rows(fold, VALIDATION)]
         )
         trial, epoch = best(-losses)
         yield {
-            "dataset": cell.data,
+            "dataset": cell.scenario,
             "method": method,
             "fold": fold,
             **errors(
-                recorded.test[trial, epoch], truth[observed.rows(fold, TEST)], cell.about().groups
+                answers(recorded.test[trial, epoch]),
+                truth[observed.rows(fold, TEST)],
+                about.groups,
+                about.too_small,
             ),
             "validation_mse": losses[trial, epoch],
             "epoch": recorded.epochs[epoch],
@@ -44,7 +48,10 @@ def main() -> None:
     lists = param("profile.regression.methods", dict[str, list[str]])
     methods = [*lists["baselines"], *lists["end"]]
     runs = pd.DataFrame(row for cell in cells for m in methods for row in evaluate(cell, m))
-    metrics, datasets = results_folder("metrics"), {c.data: c.about().model_dump() for c in cells}
+    metrics, datasets = (
+        results_folder("metrics"),
+        {c.scenario: c.about().model_dump() for c in cells},
+    )
     write_csv(runs, metrics / "regression.csv")
     table2(runs, pd.read_csv("published/end_table2.csv"), datasets, metrics / "end_table2")
     keys = ["seed", "profile.regression", *(f"datasets.{cell.data}" for cell in cells)]

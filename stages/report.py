@@ -5,20 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from endebias.core.csv import write_csv
 from endebias.core.files import write_text
-from endebias.reporting import end_tables, leaderboard
-from endebias.reporting.names import ABLATION, PAPER_METHODS
-from endebias.reporting.run_figures import plot_accuracy, plot_chosen_sets
-from endebias.reporting.tables import write_csv
+from endebias.study.reporting import end_tables, leaderboard
+from endebias.study.reporting.names import ABLATION, HEADLINE, PAPER_METHODS
+from endebias.study.reporting.run_figures import plot_accuracy, plot_chosen_sets
 from stages.common import param, results_folder, run
-
-HEADLINE = [*PAPER_METHODS, "robust"]
 
 
 def write_summary(runs: pd.DataFrame, path: Path) -> None:
-    """Fixed keys, because `dvc metrics diff` matches on them; a method not run is null."""
-    means = runs.groupby("method")[["worst_group_accuracy", "accuracy"]].mean().reindex(HEADLINE)
-    write_text(path, means.round(4).to_json(indent=2) + "\n")
+    """`dvc metrics diff` matches on keys, so the usual methods always have one, null if not run."""
+    means = runs.groupby("method", sort=False)[["worst_group_accuracy", "accuracy"]].mean()
+    methods = dict.fromkeys([*HEADLINE, *means.index])
+    write_text(path, means.reindex(methods).round(4).to_json(indent=2) + "\n")
 
 
 def main() -> None:
@@ -36,9 +35,11 @@ def main() -> None:
     end_tables.table3(
         at_noise, pd.read_csv("published/end_table3.csv"), datasets, metrics / "end_table3"
     )
-    write_summary(at_noise[at_noise.dataset == main_data[0]], metrics / "summary.json")
 
-    cells = paper[paper.method.isin(HEADLINE)].groupby(["dataset", "method", "noise"], sort=False)
+    runs = runs[~runs.method.isin(set(ABLATION) - set(PAPER_METHODS))]
+    paper, at_noise = (part[part.index.isin(runs.index)] for part in (paper, at_noise))
+    write_summary(at_noise[at_noise.dataset == main_data[0]], metrics / "summary.json")
+    cells = paper.groupby(["dataset", "method", "noise"], sort=False)
     curves = cells.worst_group_accuracy.agg(
         worst_group_accuracy="mean", deviation="std"
     ).reset_index()
@@ -46,7 +47,8 @@ def main() -> None:
     plot_accuracy(curves, captions, plots / "worst_group_accuracy")
     plot_chosen_sets(paper, captions, plots / "chosen_sets")
 
-    board = leaderboard.standings(runs[~runs.method.isin(set(ABLATION) - set(PAPER_METHODS))])
+    too_small = {name: about.get("too_small", ()) for name, about in datasets.items()}
+    board = leaderboard.standings(runs, too_small)
     leaderboard.write_leaderboard(board, captions, metrics / "leaderboard")
     leaderboard.plot_leaderboard(board, captions, plots / "leaderboard")
 

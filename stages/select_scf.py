@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from endebias.core import scf
 from endebias.core.files import atomic_folder
+from endebias.end import scf
 from stages.common import param, run
 from stages.common.cell import Cell
 from stages.common.schema import Taus
 
 
-def main(data: str, rate: str, variant: str) -> None:
-    cell = Cell(data, rate)
+def main(scenario: str, rate: str, variant: str) -> None:
+    cell = Cell(scenario, rate)
     taus = param(cell.key("tau"), Taus)
-    with atomic_folder(cell.path(variant, "scf")) as folder:
+    with atomic_folder(cell.path(variant, "select/sets")) as folder:
         for repeat in range(len(cell.observed().labels)):
-            snapshots = np.load(cell.path(variant, "identifier", f"repeat{repeat}.npy"))
+            snapshots = np.load(cell.path(variant, "identify/snapshots", f"repeat{repeat}.npy"))
             values = scf.uncertainty(snapshots)
             sets = scf.select(values, taus)
             for tau in np.array(taus)[~sets.any(axis=1)]:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from pydantic import NonNegativeInt
 
+from endebias.core.csv import write_csv
 from endebias.core.seeds import derive
-from endebias.reporting.tables import write_csv
-from endebias.toys.bernoulli import Bernoulli, top_rows
-from endebias.toys.figures import plot_theorems
-from endebias.toys.settings import Theory
+from endebias.study.toys.bernoulli import Bernoulli, top_rows
+from endebias.study.toys.figures import plot_theorems
+from endebias.study.toys.settings import Theory
 from stages.common import param, run
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import NonNegativeInt
 
 from endebias.core.files import atomic_folder
-from endebias.core.scf import Gamma
 from endebias.core.seeds import derive
-from endebias.toys.plane import GRID, Experiment, Model
-from endebias.toys.settings import Plane
+from endebias.end.scf import Gamma
+from endebias.study.toys.plane import GRID, Experiment, Model
+from endebias.study.toys.settings import Plane
 from stages.common import param, results_folder, run
 from stages.common.training import checkpoints, start_torch
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from endebias.core.csv import write_csv
 from endebias.core.files import atomic_folder
-from endebias.reporting.tables import write_csv
-from endebias.toys.figures import plot_final_models, plot_identifiers
-from endebias.toys.settings import Plane
+from endebias.study.toys.figures import plot_final_models, plot_identifiers
+from endebias.study.toys.settings import Plane
 from stages.common import param, results_folder, run
 
 

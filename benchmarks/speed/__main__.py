@@ -17,11 +17,11 @@ import torch
 from benchmarks.machine import processor
 from benchmarks.speed import ours, plain, work
 from benchmarks.speed.contest import Start, contest
+from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
 from endebias.datasets import davis, waterbirds
 from endebias.datasets._types import Dataset, Images
-from endebias.images.features import image_features
-from endebias.reporting.tables import write_csv
+from endebias.inputs.features import image_features
 from endebias.training.devices import choose_device, has_bfloat16
 
 NAMES = ["resnet50_training", "deepdta_training", "head_training"]
@@ -35,8 +35,7 @@ def load(loader: ModuleType, name: str) -> Dataset:
 
 def workload(name: str, folder: Path, device: torch.device) -> tuple[Start, work.Work]:
     def featurise(images: Images) -> np.ndarray:
-        backbone, cache = "timm/resnet50.a1_in1k", Path("data/features")
-        return image_features(images.paths, backbone, images.crop, cache, str(device))
+        return image_features(images.paths, "timm/resnet50.a1_in1k", images.crop, str(device))
 
     on_gpu = device.type == "cuda"
     if name == "resnet50_training":

@@ -10,12 +10,12 @@ import torch
 from safetensors.torch import save_file
 
 from endebias.core.data import TEST, TRAIN, Observed
-from endebias.core.noise import flip_labels
 from endebias.core.settings import Trial
 from endebias.datasets._prepare import Model, prepare
 from endebias.datasets._types import Dataset, Images
-from endebias.training.runs import all_members
-from endebias.training.task import prepared_task
+from endebias.study.corruptions import flip_labels
+from endebias.study.runs.prepared import prepared_task
+from endebias.study.runs.run import all_members
 from endebias.training.trainer import Trainer
 
 OVERSAMPLED = 16  # the first rows

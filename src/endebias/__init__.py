@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from endebias.core.errors import EndebiasError
-    from endebias.estimators.end import ENDClassifier, ENDRegressor
-    from endebias.estimators.own_model import scf_indices, scf_weights
+    from endebias.end.estimators import ENDClassifier, ENDRegressor
+    from endebias.end.own_model import scf_indices, scf_weights
     from endebias.input_noise.classifier import InputNoiseClassifier
     from endebias.robust.audit import audit
     from endebias.robust.classifier import RobustClassifier
 
 _MODULES = {
-    "ENDClassifier": "estimators.end",
-    "ENDRegressor": "estimators.end",
+    "ENDClassifier": "end.estimators",
+    "ENDRegressor": "end.estimators",
     "EndebiasError": "core.errors",
     "InputNoiseClassifier": "input_noise.classifier",
     "RobustClassifier": "robust.classifier",
     "audit": "robust.audit",
-    "scf_indices": "estimators.own_model",
-    "scf_weights": "estimators.own_model",
+    "scf_indices": "end.own_model",
+    "scf_weights": "end.own_model",
 }
 
 __all__ = [

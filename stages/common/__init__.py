@@ -1,5 +1,6 @@
 """What every stage script needs: validated params, and errors without a traceback."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import cache, reduce
@@ -38,6 +39,11 @@ def param(key: str, kind: type[T] | Any = Any) -> T | Any:
 def results_folder(kind: str) -> Path:
     """The active profile's folder under `data`, `metrics` or `plots`."""
     return Path(kind, param("profile.name", str))
+
+
+def in_checkout(path: str | Path) -> Path:
+    """A user's path. The copy in which DVC runs a queued experiment lacks what git ignores."""
+    return Path(os.environ.get("DVC_ROOT", ""), Path(path).expanduser())
 
 
 def run(main: Callable[..., None]) -> None:

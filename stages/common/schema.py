@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt
 
-from endebias.core.noise import Kind
 from endebias.core.settings import Strict
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -21,7 +20,7 @@ class DatasetEntry(Strict):
     file: str | None = None  # users' own data, under data/own
     backbone: str | None = None  # instead of the profile's
     hidden: list[PositiveInt] = Field(default_factory=list)
-    noise_kind: Kind = "symmetric"
+    noise_kind: str | None = None  # the corruption of a scenario that names none
 
 
 class Runtime(Strict):

@@ -12,9 +12,10 @@ from pydantic import NonNegativeInt
 
 from endebias.core.files import digest
 from endebias.core.settings import Trial
+from endebias.study.runs.prepared import prepared_task
 from endebias.training.checkpoints import Checkpoints
 from endebias.training.devices import choose_device, tune_process
-from endebias.training.task import Task, prepared_task
+from endebias.training.task import Task
 from stages.common import param
 from stages.common.cell import Cell
 from stages.common.schema import Runtime
@@ -43,7 +44,7 @@ def checkpoints(*identity: object) -> Iterator[Checkpoints]:
 @contextmanager
 def cell_task(cell: Cell, method: str, trials: Sequence[Trial], *files: Path) -> Iterator[Task]:
     """The cell's task. `files` are what else the run reads."""
-    data = cell.about(), digest([cell.path("labels.npz"), *files])
+    data = cell.about(), digest([cell.labels, *files])
     with checkpoints(cell, method, trials, data) as saved:
         seed = param("seed", NonNegativeInt)
         yield prepared_task(cell.prepared, cell.observed(), seed, start_torch(), saved)

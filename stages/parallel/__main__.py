@@ -83,7 +83,7 @@ def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
     total = disk = 0.0
     for stage, upstream in needs.items():
         before = [stale[s] for s in upstream if s in stale and s.name != "check_params"]
-        # check_params always writes the same bytes, so it makes nothing stale.
+        # check_params writes the same bytes for all params, so it makes nothing stale.
         if before or stage.changed():
             cost = stage_cost(stage.cmd)
             seconds = cost.seconds(gflops)

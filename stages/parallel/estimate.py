@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from endebias.core import plugins
-from endebias.core.settings import Trial, trials
-from endebias.methods import end
-from endebias.toys.settings import Plane
+from endebias.core.settings import Trial
+from endebias.end import steps
+from endebias.study.common import plugins
+from endebias.study.common.trials import trials
+from endebias.study.toys.settings import Plane
 from stages.common import param
 from stages.common.cell import FOLDS, Cell
-from stages.common.schema import DatasetEntry, Taus
+from stages.common.schema import Taus
 
 STARTUP_SECONDS = 4.0
 BACKBONE_FLOPS, BACKBONE_BYTES, IMAGE_BYTES = 8.2e9, 94e6, 224 * 224 * 3  # ResNet-50's
@@ -63,9 +64,9 @@ def stage_cost(command: str) -> Cost:
         plane = param(f"two_d.{words[0]}", Plane)
         steps = (plane.seeds + 1) * plane.identifier_steps + len(plane.final_models) * plane.steps
         return Cost(PLANE_FLOPS * plane.width * steps)
-    if not words or words[0] not in param("datasets"):
+    if not words or (cell := Cell(*words[:2])).data not in param("datasets"):
         return Cost()
-    entry = param(f"datasets.{words[0]}", DatasetEntry)
+    entry = cell.entry
     size, full = SIZES.get(entry.loader, UNKNOWN), param("profile.full_networks", bool)
     rows, images = size.train + size.held_out, size.kind == "images"
     if script == "download":
@@ -73,11 +74,13 @@ def stage_cost(command: str) -> Cost:
     if script == "features":
         # Outputs are on disk twice, in the workspace and in DVC's cache.
         stored = 2 * size.width * (size.kind != "pairs") + IMAGE_BYTES * (images and full)
-        shared = entry.noise_kind != "symmetric"  # with the data set that it varies
+        shared = cell.corruption is not None  # with the data set that it varies
         return Cost(rows * BACKBONE_FLOPS * (images and not shared), 2 * rows * stored)
-    if script in ("train", "identify", "debias"):
-        return _training(script, Cell(*words[:2]), words[2], size, entry.hidden, full)
-    return Cost()
+    trained = {"end": ["identify", "debias"]} | {s: [s] for s in ("train", "identify", "debias")}
+    costs = [
+        _training(s, cell, words[2], size, entry.hidden, full) for s in trained.get(script, [])
+    ]
+    return Cost(sum(cost.flops for cost in costs), sum(cost.disk for cost in costs))
 
 
 def _training(
@@ -100,7 +103,7 @@ def _training(
         epochs = trial.epochs * (1 + growth) + getattr(trial, "first_epochs", 0)
         scored = trial.epochs / trial.evaluate_every * size.held_out
         flops += forward * (3 * size.train * epochs * NETWORKS.get(method, 1) + scored)
-        stored += scored * (4 if cell.regression or script == "identify" else 0.1)
+        stored += scored * (4 if cell.regression or script == "identify" else 2)
     repeats = param(cell.key("repeats"), int)
     return Cost(repeats * flops, 2 * repeats * (stored + model_bytes * (script != "identify")))
 
@@ -108,10 +111,10 @@ def _training(
 def _trials(script: str, cell: Cell, method: str) -> list[Trial]:
     training = cell.section("training")
     if script == "identify":
-        return [*trials(end.Identifier, cell.data, training, cell.section("identifier"))]
+        return [*trials(steps.Identifier, cell.data, training, cell.section("identifier"))]
     if script == "debias":
         taus = {"tau": param(cell.key("tau"), Taus)}
-        return [*trials(end.Settings, cell.data, training, cell.section("end"), taus)]
+        return [*trials(steps.Settings, cell.data, training, cell.section("end"), taus)]
     return trials(
         plugins.load("methods", method).Settings, cell.data, training, cell.section(method)
     )

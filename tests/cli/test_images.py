@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from PIL import ExifTags, Image
 
-from endebias.images import features
-from endebias.userdata.feature_cache import cached_features
+from endebias.inputs import features
 
 BACKBONE = "random/test_resnet"  # timm's smallest, untrained, so nothing is downloaded
 FIT = f"fit photos --backbone {BACKBONE} --out model"
@@ -54,7 +53,7 @@ def test_the_way_an_image_is_stored_does_not_change_its_features(form, cli):
     else:
         grey.convert("CMYK" if form == "CMYK" else "L").save("stored.tif")
     paths = [Path(name) for name in ("stored.tif", "plain.png", "other.png")]
-    stored, plain, other = cached_features(paths, BACKBONE)
+    stored, plain, other = features.image_features(paths, BACKBONE)
     assert stored.tolist() == plain.tolist() != other.tolist()
 
 

@@ -9,8 +9,7 @@ from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.errors import EndebiasError
 from endebias.datasets import adult, celeba, colored_mnist, davis, kiba, rand_health, waterbirds
 from endebias.datasets._download import checked
-from endebias.images.features import image_features
-from endebias.images.reading import Crop
+from endebias.inputs.features import image_features
 
 
 def load(loader, source=None, **options):
@@ -142,5 +141,5 @@ def test_a_bad_image_is_named_and_nothing_is_cached(damage, message, tmp_path):
     Image.effect_noise((64, 64), 50).save(tmp_path / "bird.jpg")
     damage(tmp_path / "bird.jpg")
     with pytest.raises(EndebiasError, match=message):
-        image_features([tmp_path / "bird.jpg"], "random/resnet10t", Crop(), tmp_path / "cache")
+        image_features([tmp_path / "bird.jpg"], "random/resnet10t")
     assert not (tmp_path / "cache").exists()

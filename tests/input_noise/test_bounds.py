@@ -5,8 +5,8 @@ import pytest
 
 from endebias.input_noise.linear import bounds
 from endebias.input_noise.linear.surrogates import SURROGATES
-from endebias.input_noise.settings import Bounds
-from endebias.input_noise.synthetic.excess_risk import excess_risks
+from endebias.study.input_noise.settings import Bounds
+from endebias.study.input_noise.synthetic.excess_risk import excess_risks
 
 
 def test_rademacher_complexity_matches_a_search_over_signs_and_classifiers():

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from endebias.input_noise.linear.solver import Rows, Solver, decision
 from endebias.input_noise.linear.surrogates import SURROGATES
-from endebias.input_noise.scores import percent_scores
+from endebias.study.input_noise.scores import percent_scores
 
 
 @pytest.fixture

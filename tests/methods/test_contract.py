@@ -5,12 +5,11 @@ import pytest
 import torch
 from safetensors.numpy import load
 
-from endebias.core import plugins
-from endebias.core.data import TEST, VALIDATION, Truth
-from endebias.core.records import Predictions, RunInfo
-from tests.toy_task import run, toy
+from endebias.core.data import VALIDATION, Truth
+from endebias.study.common.records import RunInfo, Scores
+from tests.toy_task import METHODS, accuracy, run, toy
 
-pytestmark = pytest.mark.parametrize("name", plugins.names("methods"))
+pytestmark = pytest.mark.parametrize("name", METHODS)
 
 
 def test_it_learns_and_records_every_trial(name, device, tmp_path):
@@ -19,10 +18,9 @@ def test_it_learns_and_records_every_trial(name, device, tmp_path):
     assert len(run(name, task, truth, tmp_path / "run")) == 2
     assert torch.equal(torch.get_rng_state(), state)
     for repeat in range(2):
-        recorded = Predictions.read(tmp_path / "run", repeat)
-        assert recorded.test.shape == recorded.validation.shape == (2, len(recorded.epochs), 200)
-        accuracy = (recorded.test == truth.target[task.observed.rows(repeat, TEST)]).mean(-1)
-        assert accuracy.max() > 0.8
+        recorded = Scores.read(tmp_path / "run", repeat)
+        assert recorded.test.shape == recorded.validation.shape == (2, len(recorded.epochs), 200, 2)
+        assert accuracy(task, truth, tmp_path / "run", repeat).max() > 0.8
 
 
 def test_undeclared_truth_does_not_reach_the_weights(name, tmp_path):

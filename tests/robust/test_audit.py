@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.robust_cases import gaussian
 from endebias import audit
-from endebias.core.noise import flip_labels
+from endebias.study.corruptions import flip_labels
 
 NAMES = np.array(["ant", "bee", "cat"])
 

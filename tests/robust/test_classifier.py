@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from benchmarks.robust_cases import by_class, coloured_digits, gaussian
 from endebias import RobustClassifier
 from endebias.core.errors import EndebiasError
-from endebias.core.noise import flip_labels
+from endebias.study.corruptions import flip_labels
 
 BAYES = norm.cdf(1.5)  # the best worst-group accuracy when classes lie 3 deviations apart
 

@@ -5,7 +5,6 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from endebias.core.noise import flip_labels
 from endebias.robust.crossfit import Folds
 from endebias.robust.inference import cue_shares
 from endebias.robust.neighbours import neighbour_average
@@ -13,6 +12,7 @@ from endebias.robust.noise import Labels, infer_noise
 from endebias.robust.risk import flip_risk
 from endebias.robust.softmax import fit_softmax, soft_label_loss
 from endebias.robust.space import principal_space
+from endebias.study.corruptions import flip_labels
 
 
 @pytest.fixture

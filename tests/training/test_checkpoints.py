@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from endebias.core import plugins
 from endebias.core.errors import EndebiasError
 from endebias.training.checkpoints import Checkpoints
-from tests.toy_task import run, toy
+from tests.toy_task import METHODS, run, toy
 
 LOOPLESS = {"dfr", "robust", "robust_given_attribute"}
 
@@ -20,7 +19,7 @@ class Interrupting(Checkpoints):
         raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize("name", sorted(set(plugins.names("methods")) - LOOPLESS))
+@pytest.mark.parametrize("name", sorted(set(METHODS) - LOOPLESS))
 def test_a_run_stopped_at_every_epoch_ends_with_the_same_weights(name, tmp_path):
     for stops in range(20):
         try:

@@ -3,7 +3,7 @@ import pytest
 import torch
 from scipy import special, stats
 
-from endebias.methods.end import Identifier, identifier_loss
+from endebias.end.steps import Identifier, identifier_loss
 from endebias.training import losses
 
 RNG = np.random.default_rng(0)

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from endebias.cli.terminal import reporting_problems
-from endebias.userdata import BACKBONE
+from endebias.inputs import BACKBONE
 
 app = typer.Typer(
     add_completion=False,

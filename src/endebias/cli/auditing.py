@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from endebias.cli.outputs import check_csv, check_folder
 from endebias.cli.report import render
 from endebias.cli.source import Source
 from endebias.cli.terminal import recorded_notices, say, working
+from endebias.core.csv import write_csv
 from endebias.core.files import atomic
-from endebias.reporting.tables import write_csv
+from endebias.inputs.encoding import encode
 from endebias.robust.audit import audit
-from endebias.userdata.encoding import encode
+from endebias.saved.outputs import check_csv, check_folder
 
 
 def run(source: Source, seed: int, out: Path) -> None:

@@ -8,15 +8,15 @@ import pandas as pd
 from scipy import stats
 from tabulate import tabulate
 
-from endebias.cli.model import Model
-from endebias.cli.outputs import check_csv
 from endebias.cli.terminal import printable, say
-from endebias.evaluation.regression import paired_interval
-from endebias.reporting.tables import write_csv
-from endebias.userdata.categories import codes
-from endebias.userdata.examples import Coded, labelled_rows, quantities, read_groups
-from endebias.userdata.notices import counted, listed
-from endebias.userdata.reading import read_table
+from endebias.core.csv import write_csv
+from endebias.core.intervals import paired_interval
+from endebias.inputs.categories import codes
+from endebias.inputs.examples import Coded, labelled_rows, quantities, read_attributes
+from endebias.inputs.notices import counted, listed
+from endebias.inputs.reading import read_table
+from endebias.saved.model import Model
+from endebias.saved.outputs import check_csv
 
 ALL = "(all)"
 
@@ -37,7 +37,7 @@ def run(
     target = target or table.match(about.target) or table.target or about.target
     table = table.take(labelled_rows(table, target))
     group = group or (about.group and table.match(about.group))
-    splits = [read_groups(table, group, "to score")] if group else []
+    splits = read_attributes(table, [group] if group else [], "to score")
 
     cells = table.column(target)
     if about.classes:

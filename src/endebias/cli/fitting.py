@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from endebias.cli.model import Description, Model, check_model_folder
 from endebias.cli.source import Source
 from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
-from endebias.estimators.end import ENDClassifier, ENDRegressor
-from endebias.estimators.layers import Layer
+from endebias.core.layers import Layer
+from endebias.end.estimators import ENDClassifier, ENDRegressor
+from endebias.inputs.encoding import encode
+from endebias.inputs.examples import Examples
+from endebias.inputs.notices import counted, notice
 from endebias.robust.classifier import RobustClassifier
-from endebias.userdata.encoding import encode
-from endebias.userdata.examples import Examples
-from endebias.userdata.notices import counted, notice
+from endebias.saved.model import Description, Model, check_model_folder
 
 
 def run(source: Source, method: str | None, seed: int, out: Path) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from endebias.cli.model import Model
-from endebias.cli.outputs import check_csv
 from endebias.cli.terminal import say
-from endebias.reporting.tables import write_csv
-from endebias.userdata.notices import counted
-from endebias.userdata.reading import read_table
+from endebias.core.csv import write_csv
+from endebias.inputs.notices import counted
+from endebias.inputs.reading import read_table
+from endebias.saved.model import Model
+from endebias.saved.outputs import check_csv
 
 
 def run(folder: Path, data: Path, decimal: str | None, out: Path) -> None:

@@ -11,12 +11,12 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 
 from endebias.cli.terminal import printable
-from endebias.images.reading import open_image
+from endebias.inputs.categories import as_text
+from endebias.inputs.examples import Examples
+from endebias.inputs.images import open_image
+from endebias.inputs.pictures import image_paths
+from endebias.inputs.roles import Roles
 from endebias.robust.audit import Audit
-from endebias.userdata.categories import as_text
-from endebias.userdata.examples import Examples
-from endebias.userdata.pictures import image_paths
-from endebias.userdata.roles import Roles
 
 # Colours that the colour-blind can tell apart, and a marker each.
 STYLES = {"typical": ("#8a94a0", "."), "rare": ("#0072b2", "^"), "mislabelled": ("#c24e00", "x")}

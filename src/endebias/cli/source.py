@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from endebias.cli.terminal import say
-from endebias.userdata.examples import Examples, read_examples
-from endebias.userdata.roles import Roles
+from endebias.inputs.examples import Examples, read_examples
+from endebias.inputs.roles import Roles
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ class Source:
     backbone: str
 
     def examples(self) -> Examples:
-        examples = read_examples(self.path, self.target, self.group, self.task, self.decimal)
+        examples = read_examples(
+            self.path, self.target, [self.group] if self.group else [], self.task, self.decimal
+        )
         say(*examples.describe())
         return examples
 

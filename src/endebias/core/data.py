@@ -1,33 +1,12 @@
-"""A prepared data set on disk. What training may see and the truth are in separate files."""
+"""What training may see of a data set, and apart from it the truth."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
-from pydantic import BaseModel
 
 TRAIN, VALIDATION, TEST = range(3)
-NetworkKind = Literal["mlp", "backbone", "pair_mlp", "deepdta"]
-
-
-class About(BaseModel):
-    """What a prepared data set is, and which network learns from it."""
-
-    caption: str
-    classes: int  # 0 for regression
-    groups: list[str]
-    published_as: str | None  # its name in the paper's tables, if it is the paper's data
-    image_shape: list[int] | None  # set if a row of features is a small picture
-    network: NetworkKind
-    hidden: list[int]
-    backbone: str | None
-    kernels: list[int]
-    digest: str = ""  # of the inputs
-
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        return cls.model_validate_json((folder / "about.json").read_bytes())
 
 
 @dataclass(frozen=True)
@@ -40,6 +19,11 @@ class Observed:
     @classmethod
     def read(cls, path: Path) -> Self:
         return cls(**np.load(path))
+
+    @classmethod
+    def for_training(cls, labels: np.ndarray) -> Self:
+        """One repeat, in which every row trains."""
+        return cls(labels[None], np.full((1, len(labels)), TRAIN))
 
     def rows(self, repeat: int, part: int) -> np.ndarray:
         return np.flatnonzero(self.split[repeat] == part)
@@ -59,12 +43,3 @@ class Truth:
 
     def __getitem__(self, rows: np.ndarray) -> "Truth":
         return Truth(self.target[rows], self.attribute[rows], self.group[rows])
-
-
-def is_minority(truth: Truth) -> np.ndarray:
-    """Rows outside the largest group of their class."""
-    minority = np.zeros(len(truth.target), bool)
-    for label in np.unique(truth.target):
-        rows = truth.target == label
-        minority[rows] = truth.group[rows] != np.bincount(truth.group[rows]).argmax()
-    return minority

@@ -1,6 +1,15 @@
 """Scores of predictions shaped (..., rows), group by group."""
 
+from collections.abc import Collection
+
 import numpy as np
+
+FEWEST_ROWS = 25  # in a group that may be called the worst
+
+
+def answers(scores: np.ndarray) -> np.ndarray:
+    """From scores (..., rows, outputs), each row's class, or its value if there is one output."""
+    return scores[..., 0] if scores.shape[-1] == 1 else scores.argmax(axis=-1)
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -8,10 +17,17 @@ def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.stack([values[..., groups == g].mean(axis=-1) for g in np.unique(groups)], axis=-1)
 
 
+def small_groups(counts: np.ndarray) -> dict[int, int]:
+    """The sizes of the groups too small to score; of none if all are, as one must be the worst."""
+    small = {group: count for group, count in enumerate(counts.tolist()) if count < FEWEST_ROWS}
+    return small if len(small) < len(counts) else {}
+
+
 def worst_group_accuracy(
-    predictions: np.ndarray, labels: np.ndarray, groups: np.ndarray
+    predictions: np.ndarray, labels: np.ndarray, groups: np.ndarray, left_out: Collection[int] = ()
 ) -> np.ndarray:
-    return group_means(predictions == labels, groups).min(axis=-1)
+    counted = ~np.isin(np.unique(groups), list(left_out))
+    return group_means(predictions == labels, groups)[..., counted].min(axis=-1)
 
 
 def mean_squared_error(predictions: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -1,16 +1,20 @@
 """Turn a loaded data set into the folder that training and evaluation read."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from endebias.core.data import TRAIN, About, NetworkKind
+from endebias.core.data import TEST, TRAIN
 from endebias.core.errors import EndebiasError
 from endebias.core.files import digest
+from endebias.core.scores import small_groups
 from endebias.core.settings import Strict
 from endebias.datasets._types import Dataset, Images, SequencePairs
-from endebias.images.reading import SIDE, pixel_batches
+from endebias.inputs.images import SIDE, pixel_batches
+from endebias.inputs.scaling import Scaling
+from endebias.study.common.about import About, NetworkKind
 
 # A linear head's rows get the length of this many unit features, so its settings carry over.
 HEAD_WIDTH = 2048
@@ -55,10 +59,19 @@ def prepare(
 
     np.save(folder / "split.npy", split.astype(np.int8))
     np.savez(folder / "truth.npz", **vars(dataset.truth))
+    named = {name: values.tolist() for name, values in dataset.attributes.items()}
+    (folder / "attributes.json").write_text(json.dumps(named))
+    if dataset.observed is not None:
+        np.save(folder / "observed.npy", dataset.observed)
+    tested = np.bincount(dataset.truth.group[split[0] == TEST], minlength=len(dataset.groups))
+    too_small = {} if dataset.published_as else small_groups(tested)  # The papers count them all.
+    left_out = ", ".join(f"{dataset.groups[group]} ({rows})" for group, rows in too_small.items())
+    note = f". Too few test rows to be the worst group: {left_out}" if too_small else ""
     about = About(
-        caption=f"{dataset.caption}; {learner}",
+        caption=f"{dataset.caption}; {learner}{note}",
         classes=int(target.max()) + 1 if target.dtype.kind == "i" else 0,
         groups=dataset.groups,
+        too_small=too_small,
         published_as=dataset.published_as,
         image_shape=dataset.image_shape,
         network=network,
@@ -73,17 +86,15 @@ def prepare(
 def _write_features(features: np.ndarray, training: np.ndarray, model: Model, folder: Path) -> None:
     if not np.isfinite(features).all():
         raise EndebiasError("The features hold NaN or infinite values.")
-    # One deviation for all: scaling each feature alone would inflate the nearly dead ones.
     features = features.astype(np.float32)
-    mean = features[training].mean(axis=0, dtype=np.float64).astype(np.float32)
-    features -= mean
-    deviation = features[training].std()
-    if not deviation:
+    rows = features[training]
+    scaling = Scaling.shared(rows, rows.mean(axis=0, dtype=np.float64).astype(np.float32))
+    if not scaling.unit:
         raise EndebiasError("All training rows have the same features.")
     if not model.hidden:
-        deviation *= (features.shape[1] / HEAD_WIDTH) ** 0.5
-    np.save(folder / "features.npy", (features / deviation).astype(np.float16))
-    np.savez(folder / "scaling.npz", mean=mean, deviation=deviation)
+        scaling = Scaling(scaling.mean, scaling.unit * (features.shape[1] / HEAD_WIDTH) ** 0.5)
+    np.save(folder / "features.npy", scaling.apply(features).astype(np.float16))
+    np.savez(folder / "scaling.npz", mean=scaling.mean, deviation=scaling.unit)
 
 
 def write_pixels(images: Images, path: Path) -> None:

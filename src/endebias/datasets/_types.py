@@ -1,12 +1,12 @@
 """What a data set's `load` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from endebias.core.data import Truth
-from endebias.images.reading import Crop
+from endebias.inputs.images import Crop
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Dataset:
     published_as: str | None = None
     image_shape: list[int] | None = None
     supplied_features: bool = False  # whether the inputs already went through a backbone
+    observed: np.ndarray | None = None  # labels from real annotators, beside the true ones
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)  # those that `truth` combines
 
 
 def crossed(target: np.ndarray, attribute: np.ndarray, values: int = 2) -> Truth:

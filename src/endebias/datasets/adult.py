@@ -9,6 +9,7 @@ from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.datasets._columns import numbers, read_headerless, require_all
 from endebias.datasets._download import download, require
 from endebias.datasets._types import Dataset, crossed
+from endebias.inputs.scaling import Scaling
 
 HOSTS = [
     "https://archive.ics.uci.edu/ml/machine-learning-databases/adult",
@@ -42,8 +43,8 @@ def load(files: list[Path]) -> Dataset:
     split = np.concatenate([np.where(held_out, VALIDATION, TRAIN), np.full(len(test), TEST)])
 
     table = pd.concat([train, test], ignore_index=True)
-    amounts = table[NUMBERS]
-    amounts = (amounts - amounts[split == TRAIN].mean()) / amounts[split == TRAIN].std()
+    scaling = Scaling.standard(table[NUMBERS].to_numpy()[split == TRAIN], ddof=1)
+    amounts = (table[NUMBERS] - scaling.mean) / scaling.unit
     categories = pd.get_dummies(table.drop(columns=[*NUMBERS, "fnlwgt", "income"]))
     return Dataset(
         caption="Adult",

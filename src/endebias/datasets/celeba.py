@@ -8,7 +8,7 @@ from endebias.core.errors import EndebiasError
 from endebias.datasets._columns import numbers, read_columns, read_headerless
 from endebias.datasets._download import require
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.images.reading import Crop
+from endebias.inputs.images import Crop
 
 ROWS = 202_599
 GROUPS = ["not blond, female", "not blond, male", "blond, female", "blond, male"]

@@ -12,6 +12,7 @@ import pandas as pd
 from endebias.core.data import Truth
 from endebias.datasets._folds import fold_splits
 from endebias.datasets._types import Dataset
+from endebias.inputs.scaling import Scaling
 
 
 def fetch(source: Path | None, downloads: Path) -> list[Path]:
@@ -25,9 +26,10 @@ def load(files: list[Path]) -> Dataset:
     # A person's years have the same inputs, so equal rows stay in one part.
     person = inputs.groupby(list(inputs)).ngroup().to_numpy()
     part = np.random.default_rng(0).permutation(person.max() + 1)[person] % 6
+    scaling = Scaling.standard(inputs.to_numpy(float), ddof=1)
     return Dataset(
         caption="RAND health insurance, a stand-in for the paper's data",
-        inputs=((inputs - inputs.mean()) / inputs.std()).to_numpy(np.float32),
+        inputs=((inputs - scaling.mean) / scaling.unit).to_numpy(np.float32),
         truth=Truth(np.log1p(table.mdvis.to_numpy(float)), health, health),
         groups=[f"{rating} health" for rating in ("excellent", "good", "fair", "poor")],
         split=fold_splits(part),

@@ -6,16 +6,25 @@ from typing import Literal
 
 import numpy as np
 
-from endebias.core.data import TRAIN, Truth
+from endebias.core.data import TEST, TRAIN, VALIDATION, Truth
 from endebias.core.errors import EndebiasError
+from endebias.datasets._columns import require_all
 from endebias.datasets._folds import FOLDS, fold_splits
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.images.reading import Crop
-from endebias.userdata import pictures
-from endebias.userdata.encoding import encode
-from endebias.userdata.examples import Coded, Examples, read_examples
-from endebias.userdata.notices import notice
-from endebias.userdata.reading import read_table
+from endebias.inputs import pictures
+from endebias.inputs.categories import codes
+from endebias.inputs.encoding import encode
+from endebias.inputs.examples import Coded, Examples, quantities, read_examples
+from endebias.inputs.images import Crop
+from endebias.inputs.notices import listed, notice
+from endebias.inputs.reading import read_table
+from endebias.inputs.table import Table
+
+PARTS = {
+    **dict.fromkeys(["train", "training"], TRAIN),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], VALIDATION),
+    **dict.fromkeys(["test", "testing"], TEST),
+}
 
 
 def fetch(source: Path | None, downloads: Path) -> list[Path]:
@@ -34,22 +43,22 @@ def fetch(source: Path | None, downloads: Path) -> list[Path]:
 def load(
     files: list[Path],
     target: str | None = None,
-    group: str | None = None,
+    group: str | tuple[str, ...] = (),
     task: Literal["classification", "regression"] | None = None,
     ignore: tuple[str, ...] = (),
     categorical: tuple[str, ...] = (),
     decimal: Literal["point", "comma"] | None = None,
+    truth: str | None = None,
+    split: str | None = None,
 ) -> Dataset:
-    """A sixth of each group is for testing, and a sixth for validation."""
+    """`target` holds the labels to train on, and `truth` the right ones, if they differ."""
     path = Path(commonpath(files)) if files[0].suffix.lower() in pictures.SUFFIXES else files[0]
-    examples = read_examples(path, target, group, task, decimal)
-    truth, names = _truth(examples)
+    attributes = [group] if isinstance(group, str) else list(group or ())
+    examples = read_examples(path, target, attributes, task, decimal)
+    table, ignore = examples.table, (*ignore, *filter(None, (truth, split)))
+    true, names = _truth(examples, truth)
+    folds = _folds(table, true.group, split)
 
-    shuffled = np.random.default_rng(0).permutation(len(truth.group))
-    folds = fold_splits(np.lexsort((shuffled, truth.group)).argsort() % (FOLDS + 1))
-    split = folds[0] if examples.classes else folds
-
-    table = examples.table
     ignored = [table.column(name).name for name in ignore]
     images = [cells for cells in pictures.image_columns(table) if cells.name not in ignored]
     inputs: np.ndarray | Images
@@ -57,16 +66,42 @@ def load(
         inputs = Images(pictures.existing_images(table, images[0]), Crop())
         lines = [f"The only input is the image in {images[0].name!r}"]
     else:
-        training = np.flatnonzero(folds[0] == TRAIN)
-        roles = examples.roles(ignore, categorical, rows=training)
+        roles = examples.roles(ignore, categorical, rows=np.flatnonzero(folds[0] == TRAIN))
         inputs, lines = encode(table, roles.inputs), roles.describe()
     notice("\n".join(examples.describe() + lines))
-    return Dataset(caption=path.name, inputs=inputs, truth=truth, groups=names, split=split)
+    return Dataset(
+        caption=path.name,
+        inputs=inputs,
+        truth=true,
+        groups=names,
+        split=folds[0] if examples.classes else folds,
+        observed=examples.y if truth else None,
+        attributes={part.column: part.codes for part in examples.attributes},
+    )
 
 
-def _truth(examples: Examples) -> tuple[Truth, list[str]]:
+def _truth(examples: Examples, column: str | None) -> tuple[Truth, list[str]]:
     group = examples.group or Coded("", ["all"], np.zeros(len(examples.y), int))
+    target, table = examples.y, examples.table
     if examples.classes is None:
-        return Truth(examples.y, group.codes, group.codes), group.names
+        target = quantities(table, table.column(column)) if column else target
+        return Truth(target, group.codes, group.codes), group.names
+    if column:
+        target = codes(table.column(column), examples.classes)
+        require_all(table, column, target >= 0, f"one of the classes {listed(examples.classes)}")
     names = [f"{label}, {name}" for label in examples.classes for name in group.names]
-    return crossed(examples.y, group.codes, len(group.names)), names
+    return crossed(target, group.codes, len(group.names)), names
+
+
+def _folds(table: Table, groups: np.ndarray, column: str | None) -> np.ndarray:
+    """A sixth of each group tests and a sixth validates, unless the file's own split says which."""
+    shuffled = np.random.default_rng(0).permutation(len(groups))
+    dealt = np.lexsort((shuffled, groups)).argsort()
+    if column is None:
+        return fold_splits(dealt % (FOLDS + 1))
+    spelling = codes(table.column(column), list(PARTS))
+    require_all(table, column, spelling >= 0, f"one of {listed(PARTS, len(PARTS))}")
+    own = np.array(list(PARTS.values()))[spelling]
+    if VALIDATION in own:
+        return np.tile(own, (FOLDS, 1))
+    return fold_splits(np.where(own == TEST, FOLDS, dealt % FOLDS))

@@ -12,7 +12,7 @@ from endebias.core.files import atomic_folder
 from endebias.datasets._columns import numbers, read_columns
 from endebias.datasets._download import checked, download, require
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.images.reading import Crop
+from endebias.inputs.images import Crop
 
 FOLDER = "waterbird_complete95_forest2water2"
 ADDRESSES = [

@@ -17,7 +17,7 @@ class Settings(Trial):
 
 def fit(trainer: Trainer, validation_truth: Truth) -> Record:
     features, test = trainer.features(VALIDATION), trainer.features(TEST)
-    truth, heads, predictions = validation_truth, [], []
+    truth, heads, scores = validation_truth, [], []
     for member in trainer.members:
         rng = np.random.default_rng(trainer.seed(member, "subsets"))
         refits = [
@@ -27,9 +27,10 @@ def fit(trainer: Trainer, validation_truth: Truth) -> Record:
         heads.append({"weight": weights.mean(0), "bias": biases.mean(0)})
         # Selection reads these rows too, so each is predicted by the refits that left it out.
         logits = features @ weights.transpose(0, 2, 1) + biases[:, None]
-        predictions.append((logits * ~used[..., None]).sum(0).argmax(-1))
-    answers = [(test @ head["weight"].T + head["bias"]).argmax(-1) for head in heads]
-    return linear_record(np.array(predictions), np.array(answers), heads)
+        left_out = ~used[..., None]
+        scores.append((logits * left_out).sum(0) / left_out.sum(0).clip(1))
+    answers = [test @ head["weight"].T + head["bias"] for head in heads]
+    return linear_record(np.array(scores), np.array(answers), heads)
 
 
 def _refit(

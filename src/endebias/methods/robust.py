@@ -31,8 +31,8 @@ def fit_with(trainer: Trainer, attribute: np.ndarray | None) -> Record:
         return _hand_over(trainer, models)
     validation, test = trainer.features(VALIDATION), trainer.features(TEST)
     return linear_record(
-        np.array([model.predict(validation) for model in models]),
-        np.array([model.predict(test) for model in models]),
+        np.array([np.log(model.predict_proba(validation)) for model in models]),
+        np.array([np.log(model.predict_proba(test)) for model in models]),
         [{"weight": model.coef_, "bias": model.intercept_} for model in models],
     )
 

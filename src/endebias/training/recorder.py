@@ -1,7 +1,9 @@
-"""Record held-out predictions while training. Only evaluation compares them with test labels."""
+"""Record held-out scores while training. Only evaluation compares them with test labels."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -10,54 +12,86 @@ from torch import Tensor
 from endebias.training.loop import Observer
 from endebias.training.networks import Network
 
-# From validation predictions (members, rows), each member's score; higher is better.
-Score = Callable[[np.ndarray], np.ndarray]
+Weights = dict[str, Tensor]
 
 
-@dataclass
+@dataclass(eq=False)
 class Record:
-    """Predictions as (members, evaluated epochs, rows), and each member's kept weights."""
+    """Scores as (members, evaluated epochs, rows, outputs), and each member's last weights.
+
+    The outputs are a logit for each class, or the one value of a regression.
+    """
 
     validation: np.ndarray
     test: np.ndarray
     epochs: list[int]
-    weights: list[dict[str, Tensor]]
+    weights: list[Weights]
     oversampled: np.ndarray | None = None
 
 
+def compact(logits: np.ndarray) -> np.ndarray:
+    """Half the bytes, and the same best class: it alone is 0, and the others lie below."""
+    gaps = logits - logits.max(axis=-1, keepdims=True)
+    return np.where(gaps < 0, gaps.clip(-6e4, -1e-6), 0).astype(np.float16)
+
+
 def linear_record(validation: np.ndarray, test: np.ndarray, heads: list[dict]) -> Record:
-    """The record of linear heads that were solved, not trained in epochs."""
+    """The record of heads that were solved, not trained in epochs, from their logits or classes."""
+    if validation.ndim == 2:
+        sure = 20 * np.eye(max(validation.max(), test.max(), 1) + 1)
+        validation, test = sure[validation], sure[test]
     weights = [{key: torch.tensor(value) for key, value in head.items()} for head in heads]
-    return Record(
-        validation[:, None].astype(np.int16), test[:, None].astype(np.int16), [0], weights
-    )
+    return Record(compact(validation)[:, None], compact(test)[:, None], [0], weights)
+
+
+@dataclass
+class Judge:
+    """Keeps the weights of each member's best epoch, by labels that a method may not see."""
+
+    merit: Callable[[np.ndarray], np.ndarray]  # of validation scores; higher is better
+    kept: dict[Record, list[Weights]] = field(default_factory=dict)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        # Not an argument of the trainer, as all that a trainer holds is the method's to read.
+        token = _judge.set(self)
+        try:
+            yield
+        finally:
+            _judge.reset(token)
+
+
+_judge: ContextVar[Judge | None] = ContextVar("judge", default=None)
 
 
 class Recorder(Observer):
     def __init__(
-        self,
-        network: Network,
-        predict: Callable[[Network], tuple[Tensor, Tensor]],
-        stacked: bool,
-        score: Score | None,
+        self, network: Network, predict: Callable[[Network], list[np.ndarray]], stacked: bool
     ) -> None:
-        self.network, self.predict, self.stacked, self.score = network, predict, stacked, score
+        self.network, self.predict, self.stacked = network, predict, stacked
         self.state = {"validation": [], "test": [], "epochs": [], "best": {}, "weights": {}}
 
     def __call__(self, epoch: int) -> None:
         validation, test = self.predict(self.network)
-        for key, value in (("validation", validation), ("test", test), ("epochs", epoch)):
-            self.state[key].append(value)
-        scores = self.score(validation.numpy()) if self.score else [epoch] * len(validation)
-        weights = self.network.state_dict()
-        for member, score in enumerate(scores):
-            if member not in self.state["best"] or score > self.state["best"][member]:
-                self.state["best"][member] = float(score)
-                self.state["weights"][member] = {
-                    key: (value[member] if self.stacked else value).to("cpu", copy=True)
-                    for key, value in weights.items()
-                }
+        self.state["validation"].append(torch.from_numpy(validation))
+        self.state["test"].append(torch.from_numpy(test))
+        self.state["epochs"].append(epoch)
+        judge = _judge.get()
+        for member, merit in enumerate(judge.merit(validation) if judge else []):
+            if member not in self.state["best"] or merit > self.state["best"][member]:
+                self.state["best"][member] = float(merit)
+                self.state["weights"][member] = self._weights(member)
 
     def record(self) -> Record:
         validation, test = (torch.stack(self.state[k], 1).numpy() for k in ("validation", "test"))
-        return Record(validation, test, self.state["epochs"], [*self.state["weights"].values()])
+        last = [self._weights(member) for member in range(len(test))]
+        record = Record(validation, test, self.state["epochs"], last)
+        if judge := _judge.get():
+            judge.kept[record] = [*self.state["weights"].values()]
+        return record
+
+    def _weights(self, member: int) -> Weights:
+        return {
+            key: (value[member] if self.stacked else value).to("cpu", copy=True)
+            for key, value in self.network.state_dict().items()
+        }

@@ -14,7 +14,7 @@ from endebias.core.settings import Trial
 from endebias.training import loop, losses
 from endebias.training.networks import Network
 from endebias.training.optimisers import SGLD, Fused, Optimiser, Stacked
-from endebias.training.recorder import Record, Recorder, Score
+from endebias.training.recorder import Record, Recorder, compact
 from endebias.training.task import Task
 
 
@@ -33,7 +33,6 @@ class Trainer:
 
     task: Task
     members: Sequence[Member]
-    score: Score | None = None  # decides which epoch's weights `fit` keeps; by default the last
     labels: Tensor = field(init=False)  # observed, of the training rows
 
     def __post_init__(self) -> None:
@@ -131,7 +130,7 @@ class Trainer:
     ) -> Record:
         """Train a method's final `network` (part of `module`, if that holds more) and record it."""
         network = network or self.network()
-        recorder = Recorder(network, self._held_out, self.task.stacks, self.score)
+        recorder = Recorder(network, self._held_out, self.task.stacks)
         loss = loss or self.plain_loss(network)
         self.train("final", module or network, loss, counts=counts, observer=recorder)
         return recorder.record()
@@ -142,12 +141,9 @@ class Trainer:
         record.oversampled = chosen.cpu().numpy()
         return record
 
-    def _held_out(self, network: Network) -> tuple[Tensor, Tensor]:
-        def answers(part: int) -> Tensor:
-            outputs = self.predict(network, part)
-            return (outputs.max(-1).indices.short() if self.classes else outputs[..., 0]).cpu()
-
-        return answers(VALIDATION), answers(TEST)
+    def _held_out(self, network: Network) -> list[np.ndarray]:
+        outputs = [self.predict(network, part).cpu().numpy() for part in (VALIDATION, TEST)]
+        return list(map(compact, outputs)) if self.classes else outputs
 
 
 def _weighted(loss: loop.Loss, weights: Tensor) -> loop.Loss:

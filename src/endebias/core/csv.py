@@ -1,0 +1,22 @@
+"""CSV files in which text stays text."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from endebias.core.files import write_text
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Numbers to six digits; text that a spreadsheet would run as a formula gets an apostrophe."""
+    safe = frame.map(spreadsheet_text).rename(columns=spreadsheet_text)
+    write_text(path, safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
+
+
+def spreadsheet_text(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    formula = re.match(r"[=@\t\r]|[+-](?![\d.]+(e[+-]?\d+)?$)", cell)
+    # Older Pythons do not quote a lone carriage return, which would start a new row.
+    return "'" * bool(formula) + cell.replace("\r", "\n")

@@ -1,1 +1,0 @@
-"""END for users' own arrays, and for their own torch models."""

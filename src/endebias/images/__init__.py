@@ -1,1 +1,0 @@
-"""Image files, pretrained backbones and their features."""

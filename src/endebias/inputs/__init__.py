@@ -1,0 +1,3 @@
+"""From files, as users save them, to features."""
+
+BACKBONE = "timm/resnet50.a1_in1k"  # for images, unless users name another

@@ -1,0 +1,106 @@
+"""The one reader of users' data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.errors import EndebiasError
+from endebias.inputs.grids import sheet_grid, text_grid
+from endebias.inputs.header import under_header
+from endebias.inputs.limits import check_limit, check_shape
+from endebias.inputs.notices import listed
+from endebias.inputs.numbers import MARKS, evident_decimal
+from endebias.inputs.pictures import read_folder
+from endebias.inputs.table import TEXT, Table
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".npz")
+
+
+def read_table(path: Path, wanted: Sequence[str] = (), decimal: str | None = None) -> Table:
+    """Read a file or a folder of images.
+
+    The `wanted` columns help to find the header. `decimal` is "point" or "comma".
+    """
+    suffix = path.suffix.lower()
+    if not path.exists():
+        raise EndebiasError(f"{path} does not exist.")
+    if path.is_dir():
+        return read_folder(path)
+    if suffix not in SUFFIXES:
+        raise EndebiasError(f"{path} must be a folder of images or end in {', '.join(SUFFIXES)}.")
+    try:
+        table = _arrays(path) if suffix == ".npz" else _columns(path, wanted, decimal)
+    except (EndebiasError, MemoryError):
+        raise
+    except Exception as error:  # The readers of these formats share no error class.
+        raise EndebiasError(f"Could not read {path} as a {suffix} file: {error}") from error
+    if not len(table):
+        raise EndebiasError(f"{path} has no rows of data.")
+    return table
+
+
+def _columns(path: Path, wanted: Sequence[str], decimal: str | None) -> Table:
+    separator = None
+    if path.suffix.lower() == ".parquet":
+        cells = _parquet(path)
+    elif path.suffix.lower() == ".xlsx":
+        cells = under_header(sheet_grid(path, wanted), wanted, path)
+    else:
+        grid, separator = text_grid(path)
+        cells = under_header(grid, wanted, path)
+    if len(twice := cells.columns[cells.columns.duplicated()]):
+        raise EndebiasError(
+            f"{path} has two columns named {twice[0]!r}. It needs a header with distinct names."
+        )
+    mark = MARKS[decimal] if decimal else evident_decimal(cells)
+    return Table(path, cells, mark or ("." if separator == "," else None))
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        check_shape(path, file.metadata.num_rows, file.metadata.num_columns)
+        frame = file.read().to_pandas(ignore_metadata=True)
+    return _numbers_or_text({name.strip(): cells for name, cells in frame.items()}, len(frame))
+
+
+def _arrays(path: Path) -> Table:
+    """`X` is the input. Any other array with a value a row, such as `y`, is a column."""
+    with ZipFile(path) as archive:
+        check_limit(path, sum(entry.file_size for entry in archive.infolist()), "bytes of arrays")
+    with np.load(path, allow_pickle=False) as file:
+        try:
+            arrays = dict(file)
+        except ValueError as error:
+            raise EndebiasError(
+                f"{path} is damaged, or holds pickled objects, which are never loaded. "
+                "Save text as y.astype(str)."
+            ) from error
+    X = arrays.pop("X", None)
+    if X is None or X.ndim < 2 or X.dtype.kind not in "biuf" or not X.size:
+        found = f"it has {listed(arrays)}" if X is None else f"not {X.dtype} of shape {X.shape}"
+        raise EndebiasError(f"{path} needs an array X of numbers (rows, features); {found}.")
+    check_limit(path, len(X), "rows")
+    check_limit(path, X.size, "input values (rows × encoded columns)")
+    X = X.reshape(len(X), -1).astype(np.float32, copy=False)
+    if not (finite := np.isfinite(X).all(axis=1)).all():
+        raise EndebiasError(f"{path}: row {finite.argmin()} of X holds NaN or infinity.")
+
+    columns = {k: pd.Series(v.ravel()) for k, v in arrays.items() if v.size == len(X)}
+    if "y" in arrays and "y" not in columns:
+        raise EndebiasError(f"{path}: X has {len(X)} rows, but y has shape {arrays['y'].shape}.")
+    return Table(path, _numbers_or_text(columns, len(X)), array=X, target="y")
+
+
+def _numbers_or_text(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
+    def tidy(cells: pd.Series) -> pd.Series:
+        if pd.api.types.infer_dtype(cells) == "decimal" or cells.dtype.kind == "f":
+            return cells.astype(float)
+        return cells if cells.dtype.kind in "iu" else cells.astype(TEXT).fillna("").str.strip()
+
+    tidied = {name: tidy(cells) for name, cells in columns.items()}
+    return pd.DataFrame(tidied, index=pd.RangeIndex(rows)).rename_axis("row")

@@ -1,0 +1,112 @@
+"""Decide what each column is: a number, a category, an image, or nothing to learn from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.errors import EndebiasError
+from endebias.inputs.categories import is_missing
+from endebias.inputs.encoding import Array, Category, Input, Number, Picture
+from endebias.inputs.header import UNNAMED
+from endebias.inputs.notices import listed, notice
+from endebias.inputs.numbers import parse_numbers, refuse_unusable
+from endebias.inputs.pictures import any_found, names_images
+from endebias.inputs.table import Table, folded
+
+FEW = 10  # distinct values; so few are categories, even if some are numbers or the name ends in id
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|row)$|^unnamed: |^__index)")
+CAMEL_ID = re.compile(r"[a-z]I[dD]$")
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = (
+    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
+    rf"|\d\d?[ -]{MONTH}[ -]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})(?:[ t].*)?"
+)
+
+
+@dataclass(frozen=True)
+class Roles:
+    inputs: list[Input]  # sorted by name, so the order of the file's columns changes nothing
+    left_out: dict[str, str]  # the reason, by name
+
+    @property
+    def picture(self) -> Picture | None:
+        """The first column of images."""
+        return next((column for column in self.inputs if isinstance(column, Picture)), None)
+
+    def describe(self) -> list[str]:
+        names: dict[str, list[str]] = {}
+        for column in self.inputs:
+            through = f" through {column.backbone}" if isinstance(column, Picture) else ""
+            names.setdefault(f"Used as {column.kind}{through}", []).append(column.name)
+        for name, reason in self.left_out.items():
+            names.setdefault(f"Left out ({reason})", []).append(name)
+        return [f"{role}: {listed(names[role], 30)}" for role in sorted(names, reverse=True)]
+
+
+def assign_roles(
+    table: Table, skip: Sequence[str], categorical: Sequence[str], backbone: str
+) -> Roles:
+    """A role for every column but those in `skip`."""
+    if table.array is not None:
+        return Roles([Array(width=table.array.shape[1])], {})
+    forced = [table.column(name).name for name in categorical]
+    found = {
+        name: (
+            Category.learn(table.cells[name])
+            if name in forced
+            else _role(table, table.cells[name], backbone)
+        )
+        for name in sorted(set(table.cells) - set(skip), key=lambda name: (folded(name), name))
+    }
+    roles = Roles(
+        [role for role in found.values() if not isinstance(role, str)],
+        {name: role for name, role in found.items() if isinstance(role, str)},
+    )
+    if not roles.inputs:
+        reasons = "".join(f" {line}." for line in roles.describe())
+        raise EndebiasError(f"{table.path} has no column to learn from.{reasons}")
+    return roles
+
+
+def _role(table: Table, cells: pd.Series, backbone: str) -> Input | str:
+    """The column's encoding, or the reason to leave it out."""
+    name, distinct = str(cells.name), cells.nunique(dropna=False)
+    if distinct == 1:
+        return "empty" if is_missing(cells.iloc[:1])[0] else "constant"
+    if names_images(cells):
+        if any_found(table, cells):
+            return Picture.learn(table, cells, backbone)
+        return f"images that are not found from {table.path.absolute().parent}"
+    if name == UNNAMED and distinct == len(cells):
+        return "identifier"
+    if distinct > FEW and (ID_NAME.search(name) or CAMEL_ID.search(name)):
+        return "identifier"
+
+    values, unreadable = parse_numbers(table, cells)
+    read = values[~np.isnan(values)]
+    varied = len(np.unique(read)) > FEW
+    if len(read) and (not unreadable.any() or (varied and len(read) > 4 * unreadable.sum())):
+        advice = "Correct it, or name the column in --ignore or --categorical."
+        refuse_unusable(table, cells, values, unreadable, advice)
+        return "identifier" if _counts_rows(values) else Number.learn(name, values)
+    if varied:
+        notice(
+            f"{name!r} is not read as numbers, because {unreadable.mean():.0%} of it is text "
+            f"such as {listed(cells[unreadable][:1])}."
+        )
+
+    filled = cells[cells != ""]
+    if filled.str.lower().str.fullmatch(DATE).mean() > 0.8:
+        return "date"
+    if distinct > max(FEW, len(filled) / 2):
+        return "identifier or free text"
+    return Category.learn(cells)
+
+
+def _counts_rows(values: np.ndarray) -> bool:
+    """Whole numbers, each once, with few gaps."""
+    dense = len(values) > FEW and np.ptp(values) < 1.5 * len(values)
+    return bool(dense and (values % 1 == 0).all() and len(np.unique(values)) == len(values))

@@ -1,0 +1,33 @@
+"""What `--out` may be, checked before the work starts."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from endebias.core.errors import EndebiasError
+from endebias.inputs.notices import listed
+
+LITTER = {".DS_Store", "Thumbs.db"}  # left by file managers
+
+
+def check_csv(out: Path, data: Path) -> None:
+    if out.is_dir() or out.suffix.lower() != ".csv":
+        raise EndebiasError(f"--out must be a file whose name ends in .csv, not {out}.")
+    if out.exists() and data.exists() and out.samefile(data):
+        raise EndebiasError(f"Writing {out} would replace the data itself. Give another --out.")
+
+
+def check_folder(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise EndebiasError(f"--out {out} is a file. Name a folder.")
+
+
+def check_replaceable(out: Path, ours: Collection[str]) -> None:
+    """The whole folder will be replaced, so it may hold nothing but `ours`."""
+    check_folder(out)
+    if out.resolve() == Path.cwd():
+        raise EndebiasError(f"--out {out} is the working folder. Name a new folder.")
+    if foreign := {path.name for path in out.glob("*")} - {*ours, *LITTER}:
+        raise EndebiasError(
+            f"--out {out} holds {listed(sorted(foreign))}, which this command did not write and "
+            "would delete. Name a new or empty folder."
+        )

@@ -1,0 +1,1 @@
+"""With `methods` and `datasets`, the experiment. It imports the library, never the reverse."""

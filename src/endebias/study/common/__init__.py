@@ -1,0 +1,1 @@
+"""What the study's stages share. Nothing here imports torch."""

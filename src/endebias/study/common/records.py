@@ -1,0 +1,44 @@
+"""What training hands to evaluation."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from endebias.core.settings import Schedule
+
+
+class RunInfo(BaseModel):
+    """The trials of one method on one cell, and what the method was allowed to see."""
+
+    trials: dict[int, dict[str, Any]]
+    privileges: list[str]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / "run.json").read_bytes())
+
+    def describe(self, trial: int) -> str:
+        """A trial's own settings, without the schedule that all trials share."""
+        own = (item for item in self.trials[trial].items() if item[0] not in Schedule.model_fields)
+        return " ".join(f"{key}={value}" for key, value in own)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One repeat's logits or predicted values, as (trials, evaluated epochs, rows, outputs)."""
+
+    validation: np.ndarray
+    test: np.ndarray
+    trials: np.ndarray  # keys of `RunInfo.trials`; a trial with an empty SCF set is absent
+    epochs: np.ndarray
+    oversampled: np.ndarray  # (trials, training rows)
+
+    @classmethod
+    def read(cls, folder: Path, repeat: int) -> Self:
+        return cls(**np.load(folder / f"repeat{repeat}.npz"))
+
+    def write(self, folder: Path, repeat: int) -> None:
+        np.savez_compressed(folder / f"repeat{repeat}.npz", **vars(self))

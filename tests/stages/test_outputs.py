@@ -1,0 +1,62 @@
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score
+
+from endebias.core.data import Truth
+from tests.stages.checkout import Checkout
+
+pytestmark = pytest.mark.xdist_group("cold")
+
+
+def test_runs_follow_from_the_stored_predictions(cold):
+    runs = pd.read_csv(cold.path / "metrics/quick/runs.csv")
+    assert len(runs) == (2 * 2 + 1) * 2 * 2  # (rates × methods + ablation) × repeats × rules
+    truth = Truth.read(cold.path / "data/quick/classification/colored_mnist/features/prepared")
+    for run in runs.itertuples():
+        stem = cold.path / f"data/quick/evaluation/colored_mnist-{run.noise}-{run.method}"
+        test, curve = (pd.read_csv(f"{stem}-{part}.csv") for part in ("test", "validation"))
+        answers, true = test[f"{run.selection}_repeat{run.repeat}"], truth[test.row.to_numpy()]
+        worst = min(
+            accuracy_score(true.target, answers, sample_weight=true.group == g) for g in range(4)
+        )
+        assert run.worst_group_accuracy == pytest.approx(worst, abs=1e-5)
+        best = curve[curve.repeat == run.repeat][run.selection].max()
+        assert run.validation_score == pytest.approx(best, abs=1e-4)
+
+
+def test_the_summary_and_tables_are_means_of_the_runs(cold):
+    metrics = cold.path / "metrics/quick"
+    cell = "method == 'end' and noise == 0.2"
+    runs = pd.read_csv(metrics / "runs.csv").query(f"{cell} and selection == 'groups'")
+    summary = json.loads((metrics / "summary.json").read_text())["worst_group_accuracy"]
+    tables = [pd.read_csv(metrics / f"end_table{n}.csv").query(cell) for n in (1, 3)]
+    for value in (summary["end"], *(table.worst_group_accuracy.item() for table in tables)):
+        assert value == pytest.approx(runs.worst_group_accuracy.mean(), abs=1e-4)
+    assert summary["gce"] is None
+    assert "stand-in" in (metrics / "end_table2.md").read_text()
+
+
+def test_dvc_draws_the_declared_plots(warm):
+    warm.run("dvc plots show")
+    assert "worst_group_accuracy" in (warm.path / "dvc_plots/index.html").read_text()
+
+
+def test_a_remote_spares_a_colleague_all_training(warm, tmp_path):
+    warm.run(f"dvc remote add --default shelf {tmp_path / 'shelf'}")
+    warm.run("dvc push --run-cache")
+    warm.commit()
+    warm.run(f"git clone --quiet . {tmp_path / 'colleague'}")
+    colleague = Checkout(tmp_path / "colleague")
+    colleague.run("dvc pull --run-cache")
+    assert not colleague.stages_run("dvc repro")
+    assert colleague.read("data/**/*.safetensors") == warm.read("data/**/*.safetensors")
+
+
+def test_tables_rebuild_from_git_alone(cold, warm):
+    shutil.rmtree(warm.path / "data")
+    (warm.path / "metrics/quick/end_table1.md").unlink()
+    warm.run("python -m stages.report")
+    assert warm.read("metrics/quick/*") == cold.read("metrics/quick/*")

@@ -1,0 +1,89 @@
+"""Only what a change affects runs again."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from tests.stages.checkout import BIN, ROOT, kinds
+
+pytestmark = pytest.mark.xdist_group("cold")
+REPORTS = {"evaluate", "report", "figures"}
+ABLATION = {"ablation"}
+
+
+def test_a_second_repro_runs_nothing(warm):
+    assert "Running stage" not in warm.run("dvc repro")
+
+
+def test_a_rate_of_table_1_reruns_only_the_ablation_and_reports(warm):
+    assert kinds(warm.stages_run("dvc exp run -S noise=0.3")) == ABLATION | REPORTS
+    assert set(pd.read_csv(warm.path / "metrics/quick/end_table3.csv").noise) == {0.3}
+    changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
+    assert changes["worst_group_accuracy.end"]["diff"]
+    shown = warm.run(f"make --silent --old-file=setup show BIN={BIN}")
+    header, _, workspace, *_ = (line.split() for line in shown.splitlines())
+    cells = dict(zip(header[1:], workspace, strict=True))  # The workspace has no name.
+    assert cells["noise"] == "0.3"
+    assert float(cells["end"]) == pytest.approx(
+        changes["worst_group_accuracy.end"]["new"], abs=1e-3
+    )
+
+
+def test_a_new_rate_trains_only_that_rate(warm):
+    warm.set({"noise": 0.25, "profile.methods.ablations": []})
+    ran = warm.stages_run("dvc repro evaluate") - REPORTS
+    assert kinds(ran) == {"labels", "train", "identify", "select", "debias"}
+    assert all("colored_mnist-0.25" in stage for stage in ran)
+
+
+def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
+    methods = warm.path / "src/endebias/methods"
+    (methods / "mine.py").write_text((ROOT / "tests/released/b8cd9cc/smoothing.py").read_text())
+    warm.set({"profile.methods.baselines": ["jtt", "mine"], "profile.mine": {"lr": 0.1}})
+    ran = warm.stages_run("dvc repro") - REPORTS
+    assert ran == {"train@colored_mnist-0.2-mine", "train@colored_mnist-0.3-mine"}
+    assert "mine" in (warm.path / "metrics/quick/leaderboard.md").read_text()
+    assert "mine" in (warm.path / "plots/quick/worst_group_accuracy.csv").read_text()
+    changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
+    assert changes["worst_group_accuracy.mine"]["new"] > 0
+
+
+def test_editing_the_corruptions_recomputes_no_features(warm):
+    with (warm.path / "src/endebias/study/corruptions.py").open("a") as module:
+        module.write("# edited\n")
+    assert kinds(warm.stale()) == {"labels", "regress_prepare", "two_d"}
+
+
+def test_tau_reruns_selection_but_not_identification(warm):
+    warm.set({"profile.tau": 0.2})
+    assert kinds(warm.stale()) == {"select", "ablation"}
+
+
+def test_the_seed_reruns_no_download_or_features(warm):
+    warm.set({"seed": 1})
+    stale = kinds(warm.stale())
+    assert {"labels", "regress_train", "input_simulate", "input_table1", "two_d"} <= stale
+    assert not [kind for kind in stale if kind.endswith(("download", "features"))]
+
+
+def test_the_device_and_workers_rerun_nothing(warm):
+    warm.set({"runtime.device": "cpu", "runtime.workers": 7})
+    assert not warm.stale()
+
+
+def test_an_edit_reruns_the_stages_that_import_it(warm):
+    with (warm.path / "src/endebias/methods/jtt.py").open("a") as module:
+        module.write("# edited\n")
+    assert warm.stale() == {"train@colored_mnist-0.2-jtt", "train@colored_mnist-0.3-jtt"}
+
+
+def test_switching_profile_and_back_keeps_both_results(warm):
+    before = warm.read("metrics/quick/*") | warm.read("params.yaml")
+    warm.set({"profile.name": "other"})
+    assert warm.stages_run("dvc repro input_table1") == {"input_table1"}
+    other = warm.read("metrics/other/*")
+    warm.set({"profile.name": "quick"})
+    warm.run("dvc repro input_table1")
+    assert warm.read("metrics/quick/*") | warm.read("params.yaml") == before
+    assert warm.read("metrics/other/*") == other

@@ -1,0 +1,31 @@
+import pandas as pd
+import pytest
+
+from endebias.study.reporting.end_tables import table1
+from endebias.study.reporting.tables import write_table
+
+
+def test_text_stays_text_in_every_format(tmp_path):
+    cells = pd.DataFrame({"name": [r"=a|<b>&\input{x}_1", "-3"]})
+    write_table(tmp_path / "t", "50% noise", cells, cells)
+    assert pd.read_csv(tmp_path / "t.csv").name.tolist() == [f"'{cells.name[0]}", "-3"]
+    assert r"=a\|\<b>&\\input" in (tmp_path / "t.md").read_text()
+    latex = (tmp_path / "t.tex").read_text()
+    assert r"\&\textbackslash{}input\{x\}\_1" in latex
+    assert r"\caption{50\% noise}" in latex
+
+
+@pytest.mark.parametrize(
+    ("published_as", "noise", "beside"),
+    [("waterbirds", 0.1, True), ("waterbirds", 0.25, False), (None, 0.1, False)],
+)
+def test_published_figures_stand_only_beside_the_same_cell(published_as, noise, beside, tmp_path):
+    scores = dict.fromkeys(["worst_group_accuracy", "accuracy", "unweighted_accuracy"], (0.5, 0.7))
+    cell = {"dataset": "d", "method": "end", "noise": noise, "selection": "groups"}
+    runs = pd.DataFrame(cell | scores | {"repeat": [0, 1]})
+    about = {"d": {"caption": "Frozen features", "published_as": published_as}}
+    table1(runs, pd.read_csv("published/end_table1.csv"), about, tmp_path / "t")
+    text = (tmp_path / "t.md").read_text()
+    assert "0.600 ± 0.141" in text
+    assert "Frozen features" in text
+    assert ("(published)" in text) == ("0.84" in text) == beside
