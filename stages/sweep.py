@@ -17,7 +17,9 @@ VARIED = ("seed", "noise", "rates", "runtime")
 
 def finished(*names: str) -> dict[str, dict]:
     """The params of each finished experiment of the active profile, by its commit."""
-    listed = [row for row in dvc.api.exp_show() if row["Experiment"] and not row.get("State")]
+    listed = [
+        row for row in dvc.api.exp_show() if row["Experiment"] and row["State"] in (None, "Success")
+    ]
     commits = [row["rev"] for row in listed if not names or row["Experiment"] in names]
     found = {rev: yaml.safe_load(dvc.api.read("params.yaml", rev=rev)) for rev in commits}
     return {rev: p for rev, p in found.items() if p["profile"]["name"] == param("profile.name")}

@@ -22,7 +22,9 @@ def cycle(*values):
 def examples(save):
     def read(task=None, group=None, **columns):
         frame = pd.DataFrame({"size": SIZES, "label": cycle("a", "b")} | columns)
-        return read_examples(save(frame.to_csv(index=False)), "label", group, task, None)
+        return read_examples(
+            save(frame.to_csv(index=False)), "label", [group] if group else [], task, None
+        )
 
     return read
 

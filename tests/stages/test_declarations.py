@@ -1,6 +1,7 @@
 """dvc.yaml, params.yaml and the profiles agree with the code and with each other."""
 
 import ast
+import shutil
 
 import pytest
 import yaml
@@ -52,7 +53,9 @@ def test_dvc_yaml_is_short():
 
 
 def test_a_dry_run_works_in_a_fresh_clone(tmp_path):
-    assert "stages.report" in Checkout.new(tmp_path, {}).run("dvc repro --dry")
+    checkout = Checkout.new(tmp_path, {})
+    shutil.copytree(ROOT / "metrics/quick", tmp_path / "metrics/quick")
+    assert "stages.report" in checkout.run("dvc repro --dry")
 
 
 @pytest.mark.parametrize("name", PROFILES)

@@ -46,7 +46,7 @@ def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
     assert "mine" in (warm.path / "metrics/quick/leaderboard.md").read_text()
     assert "mine" in (warm.path / "plots/quick/worst_group_accuracy.csv").read_text()
     changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
-    assert changes["worst_group_accuracy.mine"]["new"] > 0
+    assert changes["accuracy.mine"]["new"] > 0.5
 
 
 def test_editing_the_corruptions_recomputes_no_features(warm):

@@ -14,7 +14,7 @@ from endebias.study.input_noise.settings import Design, InputNoise
 from endebias.study.input_noise.synthetic.comparison import compare_corrections
 from endebias.study.input_noise.synthetic.paper import paper_tables
 
-PUBLISHED = Path(__file__).parents[2] / "published/input_noise.csv"
+PUBLISHED = Path(__file__).parents[3] / "published/input_noise.csv"
 
 
 def settings(situations=PUBLISHED_SETTINGS["situations"], **design):

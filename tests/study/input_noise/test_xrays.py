@@ -20,7 +20,7 @@ from endebias.study.input_noise.xrays.sources import (
 )
 
 CPU = torch.device("cpu")
-PUBLISHED = Path(__file__).parents[2] / "published/input_noise_table1.csv"
+PUBLISHED = Path(__file__).parents[3] / "published/input_noise_table1.csv"
 PATIENTS = 8
 
 
