@@ -39,7 +39,8 @@ stages:
     matrix: {<<: *cells, method: "${profile.methods.baselines}"}
     cmd: python -m stages.train ${item.data} ${item.noise} ${item.method}
     deps: [stages/train.py, stages/common, src/endebias/core, src/endebias/study/common, src/endebias/study/runs,
-      src/endebias/training, src/endebias/inputs/backbones.py, "src/endebias/methods/${item.method}.py", *features,
+      src/endebias/training, src/endebias/inputs/backbones.py, src/endebias/inputs/scaling.py,
+      "src/endebias/methods/${item.method}.py", *features,
       &noisy "data/${profile.name}/classification/${item.data}/${item.noise}/labels"]
     params: [seed, profile.training, "profile.${item.method}"]
     outs: &run ["data/${profile.name}/classification/${item.data}/${item.noise}/${item.method}/run"]
@@ -95,11 +96,12 @@ stages:
     params: [seed]
     outs: ["data/${profile.name}/classification/${item.data}/${item.noise}/inferred.npz"]
 
-  harder_features:
+  harder_features: &any_features
     matrix: {data: "${profile.harder.datasets}"}
     cmd: python -m stages.features ${item.data}
-    deps: [stages/features.py, stages/source.py, stages/common, src/endebias/core, src/endebias/study/common,
-      src/endebias/datasets, src/endebias/inputs, src/endebias/training/devices.py, data/check_params]
+    deps: [stages/features.py, stages/real_features.py, stages/source.py, stages/common, src/endebias/core,
+      src/endebias/study/common, src/endebias/datasets, src/endebias/inputs, src/endebias/training/devices.py,
+      data/check_params]
     params: [sources, datasets, profile.backbone, profile.full_networks]
     outs: *prepared
   harder_labels: {<<: *labels, matrix: &harder {data: "${profile.harder.datasets}", noise: "${profile.harder.rates}"}}
@@ -110,6 +112,7 @@ stages:
 
   # Only now are test labels read. Results in git persist, or switching profile would delete them.
   evaluate:
+    matrix: &papers {of: "${profile.reports}"}  # The profile `real` has none.
     cmd: python -m stages.evaluate
     deps: [stages/evaluate.py, stages/grid.py, stages/provenance.py, stages/common, src/endebias/core,
       src/endebias/study/common, src/endebias/study/evaluation, "data/${profile.name}/classification"]
@@ -121,6 +124,7 @@ stages:
       - metrics/${profile.name}/provenance.json: *in_git
 
   report:
+    matrix: *papers
     cmd: python -m stages.report
     deps: [stages/report.py, stages/common, src/endebias/core, src/endebias/study/common, src/endebias/study/reporting,
       published, "metrics/${profile.name}/runs.csv", "metrics/${profile.name}/datasets.json"]
@@ -146,6 +150,7 @@ stages:
       - metrics/${profile.name}/summary.json: *in_git
 
   figures:
+    matrix: *papers
     cmd: python -m stages.figures
     deps: [stages/figures.py, stages/grid.py, stages/source.py, stages/common, src/endebias/core,
       src/endebias/study/common, src/endebias/study/evaluation, src/endebias/study/reporting, src/endebias/end/scf.py,
@@ -171,8 +176,8 @@ stages:
     matrix: {<<: *regressions, method: "${profile.regression.methods.baselines}"}
     cmd: python -m stages.train ${item.data} folds ${item.method}
     deps: [stages/train.py, stages/common, src/endebias/core, src/endebias/study/common, src/endebias/study/runs,
-      src/endebias/training, src/endebias/inputs/backbones.py, "src/endebias/methods/${item.method}.py",
-      &inputs "data/${profile.name}/regression/${item.data}/features",
+      src/endebias/training, src/endebias/inputs/backbones.py, src/endebias/inputs/scaling.py,
+      "src/endebias/methods/${item.method}.py", &inputs "data/${profile.name}/regression/${item.data}/features",
       &folds "data/${profile.name}/regression/${item.data}/folds/labels"]
     params: [seed, profile.regression.training, "profile.regression.${item.method}"]
     outs: &by_fold ["data/${profile.name}/regression/${item.data}/folds/${item.method}"]
@@ -188,6 +193,7 @@ stages:
     outs: *by_fold
 
   regress_report:
+    matrix: *papers
     cmd: python -m stages.regress_report
     deps: [stages/regress_report.py, stages/provenance.py, stages/common, src/endebias/core, src/endebias/study/common,
       src/endebias/study/evaluation, src/endebias/study/reporting, published, "data/${profile.name}/regression"]
@@ -210,6 +216,7 @@ stages:
     outs: ["data/${profile.name}/two_d/${item.setting}"]
 
   two_d_report:
+    matrix: *papers
     cmd: python -m stages.two_d_report
     deps: [stages/two_d_report.py, stages/common, src/endebias/core, src/endebias/end/scf.py,
       src/endebias/study/reporting, src/endebias/study/toys, "data/${profile.name}/two_d"]
@@ -248,6 +255,7 @@ stages:
     outs: [metrics/input_noise/framingham: *in_git]
 
   input_table1:
+    matrix: *papers
     cmd: python -m stages.input_images
     deps: [stages/input_images.py, stages/common, src/endebias/core, src/endebias/study/common,
       src/endebias/study/runs, src/endebias/training, src/endebias/input_noise, src/endebias/inputs,
@@ -258,7 +266,31 @@ stages:
       - metrics/${profile.name}/input_noise_table1.md: *in_git
       - metrics/${profile.name}/input_noise_table1.tex: *in_git
 
-metrics: [metrics/quick/summary.json, metrics/cpu/summary.json]
+  # The real-world benchmark.
+  real_features:
+    {<<: *any_features, matrix: &real {data: "${profile.real.datasets}"}, cmd: "python -m stages.real_features ${item.data}"}
+  real_peers: &contest
+    matrix: {<<: *real, team: [peers]}
+    cmd: python -m stages.real_contest ${item.data} ${item.team}
+    deps: [stages/real_contest.py, stages/common, src/endebias/core, src/endebias/study/common,
+      src/endebias/study/corruptions.py, src/endebias/study/real, *features]
+    params: [seed, profile.real]
+    outs: ["data/${profile.name}/classification/${item.data}/${item.team}"]
+  real_robust:
+    <<: *contest
+    matrix: {<<: *real, team: [ours]}
+    deps: [stages/real_contest.py, stages/common, src/endebias/core, src/endebias/study/common,
+      src/endebias/study/corruptions.py, src/endebias/study/real, src/endebias/robust, src/endebias/review,
+      src/endebias/inputs, src/endebias/training/devices.py, *features]
+  real_report:
+    matrix: {of: "${profile.real.reports}"}
+    cmd: python -m stages.real_report
+    deps: [stages/real_report.py, stages/provenance.py, stages/common, src/endebias/core, src/endebias/study,
+      "data/${profile.name}/classification"]
+    params: [seed, profile.real]
+    outs: ["metrics/${profile.name}/benchmark": *in_git, "plots/${profile.name}/benchmark": *in_git]
+
+metrics: [metrics/quick/summary.json, metrics/cpu/summary.json, metrics/real/benchmark/summary.json]
 
 plots:
   - plots/quick/worst_group_accuracy.csv: &by_method {template: plots/by_method.json, x: noise, y: worst_group_accuracy}

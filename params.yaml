@@ -8,7 +8,7 @@ runtime: {device: auto, threads: 1, workers: null, checkpoint_seconds: 120}
 
 # Local copies. With null, what may be downloaded is downloaded.
 sources: {waterbirds: null, waterbirds_dinov2: null, celeba: null, adult: null, davis: null, kiba: null,
-  chexpert: null, pneumonia: null, framingham: null}
+  chexpert: null, pneumonia: null, framingham: null, real: null}
 
 datasets:
   colored_mnist: {loader: colored_mnist, hidden: [64]}
@@ -23,6 +23,24 @@ datasets:
   rand_health: {loader: rand_health, hidden: [32]}
   davis: {loader: davis, hidden: [256, 256]}
   kiba: {loader: kiba, hidden: [256, 256]}
+
+  # The real-world benchmark. A table's attribute is among its inputs.
+  celeba_dinov2: {loader: celeba, backbone: facebook/dinov2-small, side: 112}
+  bank_marketing: {loader: table, collection: real, options: {target: label, group: age_group, group_is_input: true}}
+  compas: {loader: table, collection: real, options: {target: label, group: race, group_is_input: true}}
+  german_credit: {loader: table, collection: real, options: {target: label, group: sex, group_is_input: true}}
+  law_school: {loader: table, collection: real, options: {target: label, group: race, group_is_input: true}}
+  taiwan_credit: {loader: table, collection: real, options: {target: label, group: sex, group_is_input: true}}
+  cebab: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
+    group: food, ignore: [annotator, all_stars, original_id, is_original]}}
+  hatexplain: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
+    group: has_identity, ignore: [all_labels]}}
+  music_genre: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
+    ignore: [id, annotator, all_labels]}}
+  noisyag_news: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
+    ignore: [label_2, label_3]}}
+  trec_weak: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
+    ignore: [rule_votes]}}
 
 # Settings of the 2-D experiment. What an entry leaves out is as in the paper.
 two_d:
@@ -54,6 +72,8 @@ input_noise:
 # A copy of profile/quick.yaml, until `dvc exp run -S profile=NAME` replaces it.
 profile:
   name: quick
+  reports: [papers]
+  real: {datasets: [], reports: []}
   datasets: [colored_mnist]
   harder: {datasets: [], rates: []}
   backbone: timm/resnet50.a1_in1k
@@ -82,7 +102,7 @@ profile:
   group_balanced: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
   group_dro: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
   dfr: {c: [0.03, 0.1, 0.3, 1.0]}
-  afr: {lr: 0.04, weight_decay: [0.001, 0.01], gamma: [1, 4]}
+  afr: {lr: 0.04, weight_decay: [0.001, 0.01], gamma: [4, 10]}
   xrm: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
   label_spreading: {lr: 0.04, weight_decay: 0.01, neighbours: [5, 21], copies: [5, 20], first_epochs: 1}
   cleanlab: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003]}

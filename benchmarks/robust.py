@@ -5,27 +5,40 @@ python -m benchmarks.robust ablation --resnet FOLDER --dinov2 FOLDER
 
 import argparse
 import time
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks import robust_cases as cases
+from benchmarks.machine import processor
 from benchmarks.robust_cases import FIRST_DRAW, Case, spread
-from benchmarks.robust_variants import VARIANTS, variant
 from endebias.core.errors import EndebiasError
 from endebias.robust.classifier import RobustClassifier
+from endebias.robust.cue.search import Search
+from endebias.robust.method import Method
+from endebias.robust.rows import Rows
+from endebias.study.corruptions import flip_labels
+from endebias.study.real import peers
+from endebias.study.real.cases import Seen
 from endebias.study.reporting.tables import write_table
 
 Maker = Callable[[int], Case]  # from the number of a draw
 Arguments = argparse.Namespace
 
 ROBUST, GIVEN, BASELINE = "Robust", "Given the attribute", "Logistic regression"
+VARIANTS = {
+    "The whole method": Method(),
+    "Labels believed, and no cue": Method(flips=None),
+    "No search for a cue": Method(cue=None),
+    "Any cue accepted": Method(cue=Search(accept=True)),
+    "Thresholds not equalised": Method(balance=None),
+}
 GAUSSIANS: dict[str, dict[str, Any]] = {
     "as described": {},
     "1% against the cue": {"minority": 0.01},
@@ -59,9 +72,10 @@ def ablation(arguments: Arguments) -> None:
     for name, column, draw in product(VARIANTS, columns, _draws(arguments)):
         make, rate, kind = columns[column]
         case = make(draw)
-        with variant(name):
-            model = RobustClassifier(draw).fit(case.X, case.noisy_labels(rate, draw, kind))
-        runs.append((name, column, draw, case.worst_group(model.predict(case.held_out))))
+        labels, same = case.noisy_labels(rate, draw, kind), np.ones(len(case.X), int)
+        rows = Rows(case.X, labels[:, None], -same, 0 * same, 1.0 * same, labels.max() + 1)
+        scorer = VARIANTS[name].fit(rows, np.random.default_rng(draw)).scorer
+        runs.append((name, column, draw, case.worst_group(scorer(case.held_out).argmax(axis=1))))
     numbers = pd.DataFrame(runs, columns=["Variant", "data", "draw", "worst_group"])
     shown = numbers.pivot_table("worst_group", "Variant", "data", spread, sort=False)
     caption = (
@@ -108,24 +122,31 @@ def cues(arguments: Arguments) -> None:
 
 
 def cost(arguments: Arguments) -> None:
+    shapes = [(8000, 50, 2, "trees"), (8000, 50, 2, "linear"), (100_000, 50, 2, "linear")]
+    shapes += [(4795, 2048, 2, "linear"), (2000, 50, 100, "linear"), (6000, 50, 300, "linear")]
     runs = []
-    for rows, draw in product((4795, 20_000, 163_000), _draws(arguments)):
-        case = cases.gaussian(draw, rows, 2048, core=8, cue=12)
-        labels = case.noisy_labels(0.2, draw)
-        tracemalloc.start()
+    for (rows, columns, classes, learner), draw in product(shapes, _draws(arguments)):
+        rng = np.random.default_rng(draw)
+        target = rng.permutation(rows) % classes
+        centres = rng.normal(0, (2 * classes**0.5 / columns) ** 0.5, (classes, columns))
+        X = (centres[target] + rng.normal(size=(rows, columns))).astype("f4")
+        labels = flip_labels(target, classes, 0.2, rng)
+        peer = "cleanlab boosting" if learner == "trees" else "cleanlab logistic"
         start = time.process_time()
-        model = RobustClassifier(draw).fit(case.X, labels)
-        seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        runs.append((rows, draw, model.cue_found_, seconds, peak / 1e6, case.X.nbytes / 1e6))
-    measures = ["CPU seconds", "Peak MB beyond the input", "Input MB"]
-    numbers = pd.DataFrame(runs, columns=["Rows", "draw", "cue_found", *measures])
-    shown = numbers.groupby("Rows")[measures].agg(partial(spread, digits=1))
-    caption = (
-        "One fit on one thread, on synthetic Gaussians with 2,048 float32 columns, a cue and 20% "
-        f"flips; mean ± deviation over {arguments.draws} draws. Memory is traced by tracemalloc."
+        RobustClassifier(draw, estimator=learner).fit(X, labels)
+        middle = time.process_time()
+        peers.contestants(Seen(X, labels, X[:1], False, draw), False)[peer]()
+        runs.append((rows, columns, classes, learner, middle - start, time.process_time() - middle))
+    numbers = pd.DataFrame(
+        runs, columns=["Rows", "Columns", "Classes", "Learner", "Robust", "cleanlab"]
     )
-    write_table(arguments.out / "cost", caption, shown.reset_index(), numbers)
+    numbers["Ratio"] = numbers.Robust / numbers.cleanlab
+    caption = (
+        f"CPU seconds of one fit on one thread of {processor()}, on synthetic Gaussians with 20% "
+        "flips. cleanlab's whole job is to tune the same learner, cross-validate it, drop the "
+        "flagged rows, and tune and fit it again."
+    )
+    write_table(arguments.out / "cost", caption, numbers.round(1), numbers)
 
 
 def _waterbirds(arguments: Arguments) -> dict[str, Case]:
@@ -165,7 +186,7 @@ def _write(stem: Path, caption: str, numbers: pd.DataFrame, scores: list[str]) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for measure, draws in ((ablation, 3), (no_cue, 5), (cues, 3), (cost, 2)):
+    for measure, draws in ((ablation, 3), (no_cue, 5), (cues, 3), (cost, 1)):
         command = commands.add_parser(measure.__name__)
         command.set_defaults(measure=measure)
         command.add_argument("--draws", type=int, default=draws)

@@ -17,6 +17,7 @@ SIZES, PART = (50_000, 500_000), 10_000
 NUMBERS, CATEGORIES, LEVELS = 20, 5, 8
 COMMANDS = {
     "fit": "fit data.csv --target label --out model",
+    "fit --learner linear": "fit data.csv --target label --learner linear --out model",
     "predict": "predict model data.csv --out predictions.csv",
     "evaluate": "evaluate model data.csv --group c0",
     "audit": "audit data.csv --target label --out audit",

@@ -1,6 +1,8 @@
 # The papers' data, with heads on frozen features and an MLP over n-gram counts. For a laptop.
 defaults: [_blank, _self_]
 name: cpu
+reports: [papers]
+real: {datasets: [], reports: []}
 datasets: [waterbirds, waterbirds_dinov2]
 harder:
   datasets: [waterbirds_class_noise, waterbirds_input_noise, colored_mnist10, adult]
@@ -40,7 +42,7 @@ group_balanced: {lr: [0.005, 0.02], weight_decay: [0.1, 1.0, 3.0],
 group_dro: {lr: [0.005, 0.02], weight_decay: [0.1, 1.0, 3.0],
   per_dataset: [{dataset: colored_mnist10, lr: [0.03, 0.1], weight_decay: [0.0001, 0.003, 0.03]}]}
 dfr: {c: [0.01, 0.03, 0.1, 0.3, 1.0, 3.0]}
-afr: {lr: 0.005, weight_decay: [0.1, 1.0], gamma: [1, 2, 4],
+afr: {lr: 0.005, weight_decay: [0.1, 1.0], gamma: [2, 4, 10],
   per_dataset: [{dataset: colored_mnist10, lr: 0.04, weight_decay: [0.003, 0.03]}]}
 xrm: {lr: [0.005, 0.02], weight_decay: [0.1, 1.0, 3.0],
   per_dataset: [{dataset: colored_mnist10, lr: [0.03, 0.1], weight_decay: [0.0001, 0.003, 0.03]}]}

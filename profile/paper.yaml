@@ -1,6 +1,8 @@
 # The papers' networks, trained as their appendices say. For GPUs. Add celeba once sources.celeba is set.
 defaults: [_blank, _self_]
 name: paper
+reports: [papers]
+real: {datasets: [], reports: []}
 datasets: [waterbirds]
 harder: {datasets: [], rates: []}
 backbone: timm/resnet50.tv_in1k
@@ -35,7 +37,7 @@ robust_given_attribute: {hand_over: true, lr: 1.0e-05, weight_decay: 1.0}
 group_balanced: {lr: 1.0e-05, weight_decay: 1.0}
 group_dro: {lr: 1.0e-05, weight_decay: 1.0}
 dfr: {c: 0.3}
-afr: {lr: 0.001, weight_decay: 0.0001, gamma: 4}
+afr: {lr: 0.001, weight_decay: 0.0001, gamma: 10}
 xrm: {lr: 1.0e-05, weight_decay: 1.0}
 label_spreading: {lr: 1.0e-05, weight_decay: 1.0, neighbours: 11, copies: 50, first_epochs: 50}
 cleanlab: {lr: 0.001, weight_decay: 0.0001}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
@@ -14,6 +14,7 @@ from endebias.study.common import plugins
 from endebias.study.common.trials import trials
 from endebias.study.corruptions import CORRUPTIONS
 from endebias.study.input_noise.settings import ImageStudy, InputNoise
+from endebias.study.real.settings import Benchmark
 from endebias.study.toys.settings import Plane, Theory
 from stages.common import all_params, in_checkout, param, run
 from stages.common.cell import Cell
@@ -21,7 +22,7 @@ from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
 
 Names = Annotated[list[str], Field(min_length=1)]
 ROBUST = ["robust", "robust_given_attribute"]
-OTHER_SOURCES = ["chexpert", "pneumonia", "framingham"]
+OTHER_SOURCES = ["chexpert", "pneumonia", "framingham", "real"]
 
 
 class RegressionMethods(Strict):
@@ -59,12 +60,16 @@ EXPERIMENT = {
     "identifier": dict,
 }
 REGRESSION = EXPERIMENT | {"methods": RegressionMethods, "noise": Rate}
-PROFILE = EXPERIMENT | {
+PROFILE = {
     "name": Annotated[str, Field(pattern=r"^[\w-]+$")],
+    "reports": list[Literal["papers"]],
+    "real": Benchmark,
     "backbone": str,
     "full_networks": bool,
+}
+PAPERS = EXPERIMENT | {
     "methods": Methods,
-    "inferred_rules": list[Annotated[str, Field(pattern="^inferred_groups$")]],
+    "inferred_rules": list[Literal["inferred_groups"]],
     "harder": Harder,
     "two_d": Names,
     "regression": dict,
@@ -120,11 +125,16 @@ def check_experiment(
 
 def check() -> None:
     check_section("", TOP)
-    check_section("profile.", PROFILE, ["defaults", "end", *plugins.names("methods")])
-    check_section("profile.regression.", REGRESSION, ["end", *plugins.names("methods")])
+    sections = ["defaults", "end", *plugins.names("methods")]
+    check_section("profile.", PROFILE, [*PAPERS, *sections])
     loaders = [entry["loader"] for entry in param("datasets").values()]
     check_names("loader", loaders, plugins.names("datasets"))
     check_names("source", param("sources"), [*param("datasets"), *loaders, *OTHER_SOURCES])
+    check_names("data set", param("profile.real.datasets"), param("datasets"))
+    if not param("profile.reports"):
+        return
+    check_section("profile.", PAPERS, [*PROFILE, *sections])
+    check_section("profile.regression.", REGRESSION, sections)
     profile, regression = param("profile"), param("profile.regression")
     check_names("2-D setting", profile["two_d"], param("two_d"))
     baselines = set(plugins.names("methods")) - set(ROBUST)

@@ -1,13 +1,12 @@
 """Write a data set's inputs: frozen features, decoded images or encoded sequences."""
 
-import os
-
 import numpy as np
+from joblib import cpu_count
 
 from endebias.core.files import atomic_folder
 from endebias.datasets._prepare import Model, prepare
 from endebias.datasets._types import Images
-from endebias.inputs.features import image_features
+from endebias.inputs.images import SIDE
 from stages import source
 from stages.common import param, run
 from stages.common.cell import Cell
@@ -21,13 +20,16 @@ def main(scenario: str) -> None:
         backbone=entry.backbone or str(param("profile.backbone")),
         full_networks=param("profile.full_networks", bool),
         hidden=entry.hidden,
+        side=entry.side or SIDE,
     )
 
     def featurise(images: Images) -> np.ndarray:
         import torch
 
-        torch.set_num_threads(runtime.workers or os.cpu_count() or 1)
-        return image_features(images.paths, model.backbone, images.crop, runtime.device)
+        from endebias.inputs.features import ImageEncoder
+
+        torch.set_num_threads(runtime.workers or cpu_count())
+        return ImageEncoder(model.backbone, images.crop, runtime.device)(images.paths)
 
     with atomic_folder(cell.prepared) as folder:
         prepare(source.load(cell.data), model, featurise, folder)

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError, validate_call
 
 from endebias.core.errors import EndebiasError
+from endebias.datasets import _real
 from endebias.datasets._types import Dataset
 from endebias.study.common import plugins
 from stages.common import in_checkout, param
@@ -20,13 +21,16 @@ def files(data: str) -> list[Path]:
         param(f"datasets.{data}", DatasetEntry),
         param("sources", dict[str, str | None]),
     )
-    local = entry.file or sources.get(data) or sources.get(entry.loader)
+    local = entry.file or sources.get(entry.collection or data) or sources.get(entry.loader)
     source = in_checkout(local) if local else None
     if source and not source.exists():
         raise EndebiasError(f"The source of {data}, {local}, does not exist.")
     if source and entry.file and not source.absolute().is_relative_to(in_checkout(OWN).absolute()):
         raise EndebiasError(f"Put {local} under {OWN}, where DVC notices when it changes.")
-    return plugins.load("datasets", entry.loader).fetch(source, in_checkout("data/downloads"))
+    downloads = in_checkout("data/downloads")
+    if entry.collection:
+        source = _real.locate(data, source, downloads)
+    return plugins.load("datasets", entry.loader).fetch(source, downloads)
 
 
 def load(data: str) -> Dataset:

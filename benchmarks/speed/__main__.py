@@ -21,7 +21,7 @@ from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
 from endebias.datasets import davis, waterbirds
 from endebias.datasets._types import Dataset, Images
-from endebias.inputs.features import image_features
+from endebias.inputs.features import ImageEncoder
 from endebias.training.devices import choose_device, has_bfloat16
 
 NAMES = ["resnet50_training", "deepdta_training", "head_training"]
@@ -35,7 +35,7 @@ def load(loader: ModuleType, name: str) -> Dataset:
 
 def workload(name: str, folder: Path, device: torch.device) -> tuple[Start, work.Work]:
     def featurise(images: Images) -> np.ndarray:
-        return image_features(images.paths, "timm/resnet50.a1_in1k", images.crop, str(device))
+        return ImageEncoder("timm/resnet50.a1_in1k", images.crop, str(device))(images.paths)
 
     on_gpu = device.type == "cuda"
     if name == "resnet50_training":

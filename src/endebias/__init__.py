@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from endebias.end.estimators import ENDClassifier, ENDRegressor
     from endebias.end.own_model import scf_indices, scf_weights
     from endebias.input_noise.classifier import InputNoiseClassifier
-    from endebias.robust.audit import audit
+    from endebias.review.audit import audit
     from endebias.robust.classifier import RobustClassifier
+    from endebias.robust.targets import training_targets
 
 _MODULES = {
     "ENDClassifier": "end.estimators",
@@ -20,9 +21,10 @@ _MODULES = {
     "EndebiasError": "core.errors",
     "InputNoiseClassifier": "input_noise.classifier",
     "RobustClassifier": "robust.classifier",
-    "audit": "robust.audit",
+    "audit": "review.audit",
     "scf_indices": "end.own_model",
     "scf_weights": "end.own_model",
+    "training_targets": "robust.targets",
 }
 
 __all__ = [
@@ -34,6 +36,7 @@ __all__ = [
     "audit",
     "scf_indices",
     "scf_weights",
+    "training_targets",
 ]
 
 

@@ -1,6 +1,6 @@
 """The sections of params.yaml that stages share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt
 
@@ -18,7 +18,9 @@ class DatasetEntry(Strict):
     loader: str  # a file in src/endebias/datasets
     options: dict[str, Any] = Field(default_factory=dict)  # for its `load`
     file: str | None = None  # users' own data, under data/own
+    collection: Literal["real"] | None = None  # a table of the real-world benchmark
     backbone: str | None = None  # instead of the profile's
+    side: PositiveInt | None = None  # of images, in pixels
     hidden: list[PositiveInt] = Field(default_factory=list)
     noise_kind: str | None = None  # the corruption of a scenario that names none
 

@@ -15,14 +15,17 @@ from pathlib import Path
 
 from dvc.exceptions import DvcException
 from hydra.errors import HydraException
+from joblib import cpu_count
 
 from endebias.core.errors import EndebiasError
 from endebias.core.files import write_text
+from endebias.core.gpus import visible_gpus
 from stages.common import run
 from stages.parallel import graph
 from stages.parallel.schedule import Schedule
-from stages.parallel.workers import Local, Slurm, visible_gpus
+from stages.parallel.workers import Local, Slurm
 
+MOST_CPU_WORKERS = 8  # each loads its own torch
 CPU_GFLOPS, GPU_GFLOPS = 50, 30_000
 
 
@@ -42,7 +45,7 @@ def parse(words: tuple[str, ...]) -> argparse.Namespace:
         metavar="KEY=VALUE",
         help="as in dvc exp run",
     )
-    add("--workers", type=int, help="stages at once (default: one a GPU, 2 without, 16 on Slurm)")
+    add("--workers", type=int, help="stages at once (default: one a GPU or core; 16 on Slurm)")
     add("--slurm", action="store_true", help="submit each stage as a Slurm job")
     add("--sbatch", action="append", default=[], metavar="KEY=VALUE", help="an option for sbatch")
     add(
@@ -104,7 +107,9 @@ def _clock(seconds: float) -> str:
 
 def execute(options: argparse.Namespace) -> None:
     gpus = visible_gpus()
-    slots = options.workers or (16 if options.slurm else len(gpus) or 2)
+    slots = options.workers or (
+        16 if options.slurm else len(gpus) or min(cpu_count(), MOST_CPU_WORKERS)
+    )
     with (
         overridden(options.set_param, keep=not options.dry),
         graph.locked_pipeline(options.targets) as needs,

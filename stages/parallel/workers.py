@@ -16,6 +16,7 @@ from submitit.core.utils import FailedJobError, UncompletedJobError
 from endebias.core.errors import EndebiasError
 
 KILL_WAIT_SECONDS = 600
+INHERITED = ("SLURM_", "SLURMD_", "SRUN_", "SUBMITIT_")
 
 
 class Workers(Protocol):
@@ -52,16 +53,6 @@ class Local:
         """Ctrl-C reaches the processes by itself."""
 
 
-def visible_gpus() -> list[str]:
-    if "CUDA_VISIBLE_DEVICES" in os.environ:
-        return [gpu for gpu in os.environ["CUDA_VISIBLE_DEVICES"].split(",") if gpu]
-    if not which("nvidia-smi"):
-        return []
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-    found = subprocess.run(query, capture_output=True, text=True)
-    return found.stdout.split() if found.returncode == 0 else []
-
-
 class Requeued(submitit.helpers.Checkpointable):
     """submitit requeues this when pre-empted or out of time; the stage finds its checkpoint."""
 
@@ -79,6 +70,10 @@ class Slurm:
     def __init__(self, options: dict[str, str], minutes: int) -> None:
         if not which("sbatch"):
             raise EndebiasError("--slurm needs sbatch, which is not on the PATH.")
+        # Inside a job, its variables would describe our own allocation to the jobs that we submit.
+        for name in [name for name in os.environ if name.startswith(INHERITED)]:
+            if name not in ("SLURM_CONF", "SLURM_CONF_SERVER"):
+                del os.environ[name]
         self.options, self.minutes = options, minutes
         self.jobs: set[submitit.Job] = set()
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 from endebias import RobustClassifier
 
@@ -31,7 +33,7 @@ def test_each_method_learns_the_true_labels(method, cli, loans):
     assert "Left out (identifier): 'loan_id'" in said
     assert f"Saved the {method} model" in said
     table = predictions(cli)
-    assert list(table) == ["prediction", "p_no", "p_yes"]
+    assert list(table) == ["prediction", "p_no", "p_yes", "loan_id"]
     assert (table.prediction == loans.truth).mean() > 0.93
     assert ((table.p_yes > 0.5) == (table.prediction == "yes")).all()
 
@@ -43,7 +45,7 @@ def test_the_command_gives_the_librarys_probabilities_under_the_right_names(cli)
     np.savez("data.npz", X=X, y=y)
     np.savez("new.npz", X=X)
     cli("fit data.npz --out model")
-    expected = RobustClassifier(random_state=0).fit(X, y.astype(str)).predict_proba(X)
+    expected = RobustClassifier(0, estimator="auto").fit(X, y.astype(str)).predict_proba(X)
     found = predictions(cli, "new.npz")[["p_10", "p_2", "p_33"]]
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
@@ -51,11 +53,13 @@ def test_the_command_gives_the_librarys_probabilities_under_the_right_names(cli)
 def test_every_format_gives_the_same_model(cli, loans):
     loans.frame.to_excel("loans.xlsx", index=False)
     loans.frame.to_parquet("loans.parquet")
+    loans.frame.to_json("loans.jsonl", orient="records", lines=True)
+    loans.frame.to_csv("loans.csv.gz", index=False)
     loans.frame.iloc[:, ::-1].to_csv("loans.tsv", sep="\t")
     european = loans.frame.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
     Path("loans.txt").write_bytes(f"\ufeffLoans\r\n\r\n{european}".encode())
     weights = set()
-    for suffix in ("csv", "xlsx", "parquet", "tsv", "txt"):
+    for suffix in ("csv", "csv.gz", "jsonl", "xlsx", "parquet", "tsv", "txt"):
         cli(f"fit loans.{suffix} --target REPAID --out model")
         weights.add(Path("model/weights.safetensors").read_bytes())
     assert len(weights) == 1
@@ -74,7 +78,9 @@ def test_predict_matches_columns_by_name_and_keeps_the_rows_order(cli, loans):
     cli(FIT)
     new = loans.frame.drop(columns=["repaid", "loan_id"]).assign(extra=1).iloc[::-1, ::-1]
     new.rename(columns=str.upper).to_csv("new.csv", index=False)
-    assert predictions(cli, "new.csv")[::-1].values.tolist() == predictions(cli).values.tolist()
+    assert (
+        predictions(cli, "new.csv")[::-1].values.tolist() == predictions(cli).values[:, :3].tolist()
+    )
 
 
 def test_predict_copes_with_an_unseen_category(cli, loans):
@@ -110,7 +116,15 @@ def test_a_quantity_is_fitted_and_scored(cli, loans):
 def test_the_audit_tells_flipped_rows_from_rare_ones(cli, loans):
     cli("audit loans.csv --target repaid --group branch --out audit")
     rows = pd.read_csv("audit/audit.csv")
-    assert list(rows) == ["row", "label", "verdict", "suggested_label", "p_mislabelled", "rarity"]
+    assert list(rows)[:6] == [
+        "row",
+        "label",
+        "verdict",
+        "suggested_label",
+        "p_mislabelled",
+        "rarity",
+    ]
+    assert rows.loan_id.tolist() == loans.frame.loan_id.tolist()
     assert rows.row.tolist() == list(range(600))
     assert rows.label.tolist() == loans.frame.repaid.tolist()
     assert (rows.verdict[loans.flipped] == "mislabelled").mean() > 0.9
@@ -185,3 +199,53 @@ def test_adult_as_published_but_for_a_header(cli, real_data):
     scores = pd.read_csv("scores.csv")
     assert scores["count"][0] == 16_281
     assert scores.accuracy.min() > 0.7
+
+
+def test_an_option_given_twice_names_the_value_used(cli, loans):
+    said = cli(f"{FIT} --target branch --ignore debt --ignore purpose")
+    assert "--target was given 2 times, but takes one: using 'branch'" in said.err
+    assert "--ignore" not in said.err.split("\n")[0]
+
+
+@pytest.mark.parametrize("classes", [[2, 10], [2, 10, 33]])
+def test_saved_trees_give_the_librarys_probabilities_at_both_shares(classes, cli):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 2)).astype(np.float32)
+    y = np.array(classes)[np.digitize((X**2).sum(axis=1), [1, 2.5][: len(classes) - 1])]
+    np.savez("data.npz", X=X, y=y)
+    assert "Learner: trees" in cli("fit data.npz --out model").out
+    model = RobustClassifier(0, estimator="auto").fit(X, y.astype(str))
+    for shares in ("balanced", "real"):
+        found = predictions(cli, f"data.npz --shares {shares}")[[f"p_{c}" for c in model.classes_]]
+        np.testing.assert_allclose(found, model.predict_proba(X, shares=shares), atol=1e-5)
+
+
+@pytest.mark.parametrize("method", ["robust", "end"])
+def test_fit_ends_beside_a_plain_baseline(method, cli, loans):
+    *_, header, _, plain, ours = cli(f"{FIT} --group branch --method {method}").out.splitlines()
+    assert "Worst group" in header
+    assert (plain.split()[0], ours.split()[0]) == ("plain", method)
+    assert float(plain.split()[1]) > 0.8
+
+
+def test_fit_and_audit_tell_the_same_story(cli, loans):
+    fit, audit = (
+        cli(f"{c} loans.csv --target repaid --out {c}").out.splitlines() for c in ("fit", "audit")
+    )
+    story = [line for line in fit if line.startswith(("An estimated", "A possible", "Cue group"))]
+    assert "A possible cue is the column 'branch'" in story[1]
+    assert set(story) < set(audit)
+    assert "A cue was found and removed" in cli(f"{FIT} --cue accept").out
+
+
+def test_any_models_predictions_are_scored_as_scikit_learn_does(cli, loans):
+    p, y = expit((loans.frame.income - 40_000) / 5000), loans.frame.repaid == "yes"
+    answers = pd.DataFrame({"loan_id": loans.frame.loan_id, "p_yes": p, "p_no": 1 - p})
+    answers.to_csv("p.csv", index=False)
+    line = "evaluate p.csv loans.csv --target repaid --group branch --out scores.json"
+    cli(line)
+    card, right = json.loads(Path("scores.json").read_text()), (p > 0.5) == y
+    assert card["all"]["auc"] == pytest.approx(roc_auc_score(y, p))
+    assert card["gaps"]["yes"] == pytest.approx(np.ptp(right[y].groupby(loans.frame.branch).mean()))
+    answers[::-1].to_csv("p.csv", index=False)
+    assert "Keep the rows in the same order" in cli(line, status=1).err

@@ -53,7 +53,7 @@ def test_the_way_an_image_is_stored_does_not_change_its_features(form, cli):
     else:
         grey.convert("CMYK" if form == "CMYK" else "L").save("stored.tif")
     paths = [Path(name) for name in ("stored.tif", "plain.png", "other.png")]
-    stored, plain, other = features.image_features(paths, BACKBONE)
+    stored, plain, other = features.ImageEncoder(BACKBONE)(paths)
     assert stored.tolist() == plain.tolist() != other.tolist()
 
 
@@ -93,6 +93,11 @@ def test_a_corrupt_image_is_named(cli, photos):
 def test_an_unknown_backbone_is_named(cli, photos):
     said = cli("fit photos --backbone random/absent --out model", status=1).err
     assert "Could not load the backbone 'random/absent'" in said
+
+
+def test_a_class_may_be_called_null(cli, photos):
+    (photos / "dark").rename("photos/null")
+    assert "'light', 'null', in 12 rows" in cli(FIT).out
 
 
 def test_splits_are_not_taken_for_classes(cli, photos):

@@ -1,85 +1,105 @@
-"""report.html as Chromium shows it."""
+"""report.html as a person uses it in Chromium."""
 
-import json
-import os
 import shutil
-import subprocess
-from html import unescape
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
-HOSTILE = "<img src=x></td><script>document.title='run'</script>"
-
-# The report allows no script, so a page around it does the measuring.
-PROBE = """<!doctype html><meta charset="utf-8"><pre></pre>
-<iframe src="audit/report.html" style="width: WIDTHpx; height: 800px"></iframe>
-<script>
-onload = () => {
-  const page = frames[0].document, all = (query, root = page) => [...root.querySelectorAll(query)];
-  const table = id => all(`#${id} tr`).map(row => [...row.cells].map(cell => cell.textContent));
-  document.querySelector("pre").textContent = JSON.stringify({
-    text: page.body.innerText,
-    title: page.title,
-    tags: all("*").map(element => element.localName),
-    addresses: all("[src], [href]").map(e => e.getAttribute("src") ?? e.getAttribute("href")),
-    widths: all("img").map(image => image.naturalWidth),
-    overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
-    flips: table("flip-rates"), mislabelled: table("mislabelled"), rare: table("rare"),
-  });
-};
-</script>"""
+HOSTILE = "=<img src=x></td></script><script>document.title='run'</script><!--"
+AUDIT = "audit loans.csv --target repaid --group branch --out audit"
 
 
 @pytest.fixture
-def browse(tmp_path):
+def browse():
     names = ("chromium", "chromium-browser", "google-chrome")
-    if not (browser := next(filter(None, map(shutil.which, names)), None)):
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as driver:
+        flags = ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-quic"]
+        page, problems = driver.chromium.launch(executable_path=program, args=flags).new_page(), []
+        page.on("pageerror", problems.append)
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
 
-    def look(width=1100):
-        probe = tmp_path / "probe.html"
-        probe.write_text(PROBE.replace("WIDTH", str(width)))
-        flags = [
-            "--headless", "--disable-gpu", "--no-first-run", "--allow-file-access-from-files",
-            "--disable-background-networking", "--disable-component-update", "--disable-sync",
-            "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}",
-        ]  # fmt: skip
-        if os.name == "posix" and os.geteuid() == 0:  # Its sandbox refuses to run as root.
-            flags.append("--no-sandbox")
-        command = [browser, *flags, "--dump-dom", probe.as_uri()]
-        dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
-        return json.loads(unescape(dom.split("<pre>")[1].split("</pre>")[0]))
+        def look():
+            page.goto(Path("audit/report.html").resolve().as_uri())
+            return page
 
-    return look
+        yield look
+        assert not problems
 
 
-def test_a_tables_report_agrees_with_the_csv_and_shows_cells_as_text(cli, loans, browse):
-    frame = loans.frame.replace({"yes": HOSTILE, "car": HOSTILE}).rename(columns={"debt": HOSTILE})
-    frame.to_csv("loans.csv", index=False)
-    cli("audit loans.csv --target repaid --group branch --out audit")
-    page, rows = browse(width=380), pd.read_csv("audit/audit.csv")
+def shown(page):
+    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    header, *rows = page.eval_on_selector_all("#rows tr", script)
+    return pd.DataFrame(rows, columns=header).astype({"Row": int})
 
-    assert page["title"] == "Label audit of loans.csv"
-    assert "script" not in page["tags"]
-    assert all(address.startswith(("#", "data:")) for address in page["addresses"])
-    assert len(page["widths"]) == 1
-    assert page["widths"][0] > 500
-    assert not page["overflows"]
 
-    rates = {label: float(rate.rstrip("%")) for label, rate, *_ in page["flips"][1:]}
-    assert rates == pytest.approx({HOSTILE: 10, "no": 10}, abs=4)
-    for verdict in ("mislabelled", "rare"):
-        assert f"{(rows.verdict == verdict).sum()} {verdict}" in page["text"]
-        shown = pd.DataFrame(page[verdict][1:], columns=page[verdict][0])
-        numbers = shown.Row.astype(int)
-        assert len(shown) > 10
-        assert set(rows.verdict[numbers]) == {verdict}
-        assert shown.purpose.tolist() == frame.purpose[numbers].tolist()
-        assert HOSTILE in shown
+def download(page):
+    with page.expect_download() as started:
+        page.click("#download")
+    started.value.save_as("decisions.csv")
+    return pd.read_csv("decisions.csv", encoding="utf-8-sig").set_index("row")
+
+
+def test_filters_agree_with_the_csv_and_cells_stay_text(cli, loans, browse):
+    frame = loans.frame.replace({"yes": HOSTILE, "car": HOSTILE, "north": HOSTILE})
+    frame.rename(columns={"debt": HOSTILE}).to_csv("loans.csv", index=False)
+    cli(AUDIT)
+    page, rows = browse(), pd.read_csv("audit/audit.csv")
+    page.set_viewport_size({"width": 380, "height": 800})
+    assert page.title() == "Label audit of loans.csv"
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    page.click("button.rare")
+    page.select_option("#class", label="no")
+    page.select_option("#sort", "row")
+    table, expected = shown(page), rows.query("verdict == 'rare' and label == 'no'").row
+    assert table.Row.tolist() == expected.tolist() != []
+    assert table.purpose.tolist() == frame.purpose[expected].tolist()
+    assert HOSTILE in table
+    page.select_option("#verdict", "all")
+    page.select_option("#group", label="2. south")
+    assert set(shown(page).branch) == {"south"}
+
+    page.keyboard.press("1")
+    assert download(page).checked.tolist() == [f"'{HOSTILE}"]
+    assert "Checked rows: 1" in cli(f"{AUDIT} --decisions decisions.csv").out
+
+
+def test_keys_decide_a_reload_keeps_and_the_download_reads_back(cli, loans, browse):
+    cli(AUDIT)
+    page = browse()
+    first, second, _, fourth, _ = shown(page).head(5).itertuples()
+    for key in ("k", "s", "ArrowDown", "2", "k", "u", "9"):
+        page.keyboard.press(key)
+    page.reload()
+    assert "3 decided" in page.inner_text("#status")
+    expected = {first.Row: first.Label, second.Row: second.Suggested, fourth.Row: "yes"}
+    assert download(page).checked.to_dict() == expected
+
+    cli(f"{AUDIT} --decisions decisions.csv")
+    page.evaluate("localStorage.clear()")
+    assert download(browse()).checked.to_dict() == expected
+
+
+def test_a_hundred_thousand_rows(cli, browse):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=100_000)
+    frame = pd.DataFrame(rng.normal(2 * y[:, None], size=(len(y), 4)).round(3)).add_prefix("x")
+    frame.assign(y=y ^ (rng.random(len(y)) < 0.1)).to_csv("big.csv", index=False)
+    cli("audit big.csv --target y --learner linear --cue off --out audit")
+    page = browse()
+    page.select_option("#verdict", "all")
+    page.select_option("#sort", "row")
+    page.click("#next")
+    assert "Rows 51–100 of 100,000" in page.inner_text("#status")
+    assert shown(page).x0.astype(float).tolist() == frame.x0[50:100].tolist()
 
 
 def test_a_folders_report_has_thumbnails_and_admits_that_it_is_too_small(cli, browse):
@@ -90,6 +110,6 @@ def test_a_folders_report_has_thumbnails_and_admits_that_it_is_too_small(cli, br
     cli("audit photos --backbone random/test_resnet --out audit")
     shutil.rmtree("photos")
     page = browse()
-    assert page["widths"][1:] == [256] * page["tags"].count("figure") != []
-    assert "&amp;.png" in page["text"]
-    assert "Too few rows" in page["text"]
+    assert page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth)") == [160] * 12
+    assert "&amp;.png" in page.inner_text("#rows")
+    assert "Too few rows" in page.inner_text(".caution")

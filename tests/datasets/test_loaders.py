@@ -9,7 +9,7 @@ from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.errors import EndebiasError
 from endebias.datasets import adult, celeba, colored_mnist, davis, kiba, rand_health, waterbirds
 from endebias.datasets._download import checked
-from endebias.inputs.features import image_features
+from endebias.inputs.features import ImageEncoder
 
 
 def load(loader, source=None, **options):
@@ -78,11 +78,17 @@ CELEBA = {
 @pytest.mark.parametrize("suffix", CELEBA)
 def test_celeba_in_both_layouts(suffix, tmp_path):
     (tmp_path / "img_align_celeba").mkdir()
+    for number in (1, 2, 3):
+        Image.new("RGB", (89, 109)).save(tmp_path / f"img_align_celeba/{number}.jpg")
     for name, text in zip(("attr_celeba", "eval_partition"), CELEBA[suffix], strict=True):
         (tmp_path / f"list_{name}.{suffix}").write_bytes(text.encode())
     data = load(celeba, tmp_path)
     assert (data.truth.group.tolist(), data.split.tolist()) == ([2, 1, 3], [0, 1, 2])
     assert [path.name for path in data.inputs.paths] == ["1.jpg", "2.jpg", "3.jpg"]
+    assert data.inputs.crop.centre == 89
+    (tmp_path / "img_align_celeba/1.jpg").unlink()
+    part = load(celeba, tmp_path)
+    assert (part.truth.group.tolist(), part.caption) == ([1, 3], "A subset: 2 faces of CelebA")
 
 
 def test_celeba_without_a_copy_says_where_to_get_one():
@@ -141,5 +147,5 @@ def test_a_bad_image_is_named_and_nothing_is_cached(damage, message, tmp_path):
     Image.effect_noise((64, 64), 50).save(tmp_path / "bird.jpg")
     damage(tmp_path / "bird.jpg")
     with pytest.raises(EndebiasError, match=message):
-        image_features([tmp_path / "bird.jpg"], "random/resnet10t")
+        ImageEncoder("random/resnet10t")([tmp_path / "bird.jpg"])
     assert not (tmp_path / "cache").exists()

@@ -67,3 +67,24 @@ def test_weights_mark_the_same_rows_and_the_model_is_untouched(cued):
 def test_unusable_input_is_explained(items, options, message):
     with pytest.raises(EndebiasError, match=message):
         scf_indices(network(), items, **options)
+
+
+class Named(nn.Module):
+    """As Hugging Face's models are called, and as they answer."""
+
+    def __init__(self):
+        super().__init__()
+        self.inner = network()
+
+    def forward(self, pixel_values, mask=None):
+        return {"logits": self.inner(pixel_values * mask)}
+
+
+def test_a_data_set_of_dicts_gives_the_same_rows(cued):
+    data = cued(500)
+    pairs = dataset(data.X, data.y)
+    dicts = [{"id": 7, "mask": torch.ones(5), "pixel_values": x, "labels": y} for x, y in pairs]
+    assert (
+        scf_indices(Named(), dicts, tau=0.2).tolist()
+        == scf_indices(network(), pairs, tau=0.2).tolist()
+    )

@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 
 from endebias import EndebiasError
 from endebias.inputs.encoding import encode
-from endebias.inputs.examples import read_examples
+from endebias.inputs.examples import examples_of
 from endebias.inputs.reading import read_table
 
 ROWS = 120
@@ -22,8 +22,8 @@ def cycle(*values):
 def examples(save):
     def read(task=None, group=None, **columns):
         frame = pd.DataFrame({"size": SIZES, "label": cycle("a", "b")} | columns)
-        return read_examples(
-            save(frame.to_csv(index=False)), "label", [group] if group else [], task, None
+        return examples_of(
+            read_table(save(frame.to_csv(index=False))), ["label"], [group] if group else [], task
         )
 
     return read

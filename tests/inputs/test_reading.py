@@ -6,6 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from endebias import EndebiasError
+from endebias.inputs.dialect import Dialect
 from endebias.inputs.limits import LIMITS
 from endebias.inputs.numbers import numbers
 from endebias.inputs.reading import read_table
@@ -28,6 +29,8 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
     "pipes": CLEAN.replace(",", "|"),
     "byte-order mark": "\ufeff" + CLEAN,
+    "Windows Excel": SEMICOLONS.encode("cp1252"),
+    "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "padded": CLEAN.replace(",", "  ,\xa0 "),
     "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
@@ -96,8 +99,7 @@ def test_skipped_lines_are_announced(save, caplog):
     [
         ("", "no rows of data"),
         ("price,town,sold\n", "no rows of data"),
-        (CLEAN.encode("cp1252"), "not in the UTF-8 encoding"),
-        (CLEAN.encode("utf-16"), "not in the UTF-8 encoding"),
+        (CLEAN.replace("ö", "o").encode("utf-16-le"), "needs an --encoding"),
         (CLEAN + "3,Rome\n", "line 5: 2 cells .* header has 3"),
         (CLEAN + "3,Paris, Texas,no\n", "line 5: 'no' is in column 4"),
         (CLEAN.replace("Köln", '"Köln'), "stray quote"),
@@ -136,7 +138,7 @@ def test_a_mark_that_could_be_either_is_not_guessed(save):
     path = save("x;y\n1.234;a\n5.678;b\n")
 
     def first(decimal):
-        table = read_table(path, decimal=decimal)
+        table = read_table(path, dialect=Dialect(decimal))
         return numbers(table, table.column("x"))[0]
 
     assert (first("point"), first("comma")) == (1.234, 1234)
@@ -164,3 +166,16 @@ def test_past_a_limit_the_rest_is_not_read(unit, save, monkeypatch):
     monkeypatch.setitem(LIMITS, unit, 2)
     with pytest.raises(EndebiasError, match=f"past the limit of 2 {unit}"):
         read_table(save(CLEAN + "1,Oslo,no\n" * 200 + '"never closed'))
+
+
+def test_an_encoding_overrules_and_a_guess_is_announced(save, caplog):
+    path = save("a,b\nМосква,1\n".encode("cp1251"))  # noqa: RUF001
+    assert read_table(path, dialect=Dialect(encoding="cp1251")).cells.a.tolist() == ["Москва"]
+    read_table(path)
+    assert "as windows-1252. If it is not, give --encoding" in caplog.text
+
+
+@pytest.mark.parametrize("line", ["[1]", '{"a": 1', "3"])
+def test_a_broken_json_line_is_named(line, save):
+    with pytest.raises(EndebiasError, match="line 3: not one JSON object"):
+        read_table(save(f'{{"a": 1}}\n\n{line}\n', "data.jsonl"))

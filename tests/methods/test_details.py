@@ -7,10 +7,10 @@ import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from endebias.core.data import TRAIN
+from endebias.core.data import TRAIN, VALIDATION
 from endebias.core.errors import EndebiasError
 from endebias.core.settings import Trial
-from endebias.methods import group_dro, hard, jtt, lff, robust
+from endebias.methods import afr, dfr, group_dro, hard, jtt, label_spreading, lff, xrm
 from endebias.training.balancing import GroupDRO, balanced_counts, observed_groups
 from endebias.training.networks import StackedMLP
 from endebias.training.trainer import Member, Trainer
@@ -69,11 +69,55 @@ def test_group_dro_raises_a_groups_weight_by_its_mean_loss():
     assert dro.log_weights[0].tolist() == pytest.approx(expected, rel=1e-5)
 
 
-def test_the_hand_over_balances_cells_even_when_rare_labels_are_in_doubt():
-    cue = np.repeat([0, 1], [3000, 1000])
-    posterior = np.where(np.eye(2)[cue], 0.9, 0.1)
-    cells = np.eye(2)[cue].T @ robust.balanced_mass(posterior, cue)
-    np.testing.assert_allclose(cells, 1, atol=0.011)
+def test_lffs_biased_twin_has_the_authors_gradient():
+    trainer, rows = trainer_for(lff.Settings(q=0.7)), torch.arange(400)
+    twins, batch = lff.Twins(trainer), trainer.tensor(trainer.features(TRAIN))
+    [ours] = torch.autograd.grad(twins(batch, rows).sum(), twins.biased.weights[0])
+    losses = torch.nn.functional.cross_entropy(
+        twins.biased(batch)[0], trainer.labels[0], reduction="none"
+    )
+    weights = 0.7 * (-losses.detach()).exp() ** 0.7
+    torch.testing.assert_close(
+        ours,
+        torch.autograd.grad(weights @ losses, twins.biased.weights[0])[0],
+        atol=1e-4,
+        rtol=1e-4,
+    )
+
+
+def test_afr_refits_the_last_layer_alone():
+    short, long = (afr.fit(trainer_for(afr.Settings(epochs=n, lr=0.05))).weights[0] for n in (1, 3))
+    assert torch.equal(short["weights.0"], long["weights.0"])
+    assert not torch.equal(short["weights.1"], long["weights.1"])
+
+
+def test_dfr_does_not_depend_on_each_features_unit():
+    task, truth = toy()
+    held_out = truth[task.observed.rows(0, VALIDATION)]
+    plain, stretched = (
+        dfr.fit(trainer_for(dfr.Settings(), features=task.features * units), held_out).test
+        for units in (1, 10.0 ** np.arange(-3, 3))
+    )
+    np.testing.assert_allclose(plain, stretched, atol=0.05)
+
+
+def test_label_spreading_mends_most_flips():
+    trainer = trainer_for(label_spreading.Settings(epochs=1))
+    label_spreading.fit(trainer)
+    assert (trainer.labels[0].numpy() != toy()[1].target[:400]).mean() < 0.05
+
+
+def test_xrm_flips_a_label_towards_a_sure_held_out_twin():
+    trainer = trainer_for(xrm.Settings())
+    twins = xrm.Twins(trainer)
+    twins.second.output_bias().data[..., 1] = 50
+    twins(trainer.tensor(trainer.features(TRAIN)), torch.arange(400))
+    assert twins.labels[twins.in_first[..., 0]].all()
+
+
+def test_a_full_network_hands_over_its_trained_features_and_not_the_frozen_ones():
+    trainer = trainer_for(Trial(epochs=2), stacks=False)
+    assert trainer.learnt_features(TRAIN)[0].shape == (400, 8)
 
 
 def test_a_diverged_loss_is_named():

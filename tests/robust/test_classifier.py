@@ -29,7 +29,7 @@ def plain_score(case, labels):
     return case.worst_group(model.predict(case.held_out))
 
 
-@pytest.mark.filterwarnings("ignore:Too few rows")
+@pytest.mark.filterwarnings("ignore:Too few rows", "ignore:The inputs do not predict")
 @parametrize_with_checks([RobustClassifier(random_state=0)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -157,12 +157,12 @@ def test_works_in_a_pipeline_on_a_data_frame():
     assert cross_val_score(model, X, y, cv=2).min() > 0.93
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("scale", [0, 1], ids=["constant", "random"])
 def test_useless_features_give_no_cue_and_no_confidence(scale):
     rng = np.random.default_rng(0)
     X, y = scale * rng.standard_normal((500, 5)), rng.integers(2, size=500)
-    model = RobustClassifier(0).fit(X, y)
+    with pytest.warns(UserWarning, match="do not predict the label"):
+        model = RobustClassifier(0).fit(X, y)
     assert not model.cue_found_
     assert np.abs(model.predict_proba(X) - 0.5).mean() < 0.2
 
@@ -181,6 +181,10 @@ def test_few_rows_warn_and_fit_plainly():
         ({"y": np.zeros(200)}, "one class"),
         ({"y": np.linspace(0, 1, 200)}, "continuous"),
         ({"X": np.full((200, 2), np.nan)}, "NaN"),
+        ({"verified": [5] * 200}, "5 in row 0, which is not among the classes"),
+        ({"verified": np.arange(200) < 9}, "not a mask"),
+        ({"sample_weight": [-1] * 200}, "at least zero"),
+        ({"y": np.tile([[0, 1], [np.nan, np.nan]], (100, 1))}, "No annotator labelled row 1"),
         ({"sensitive_features": [0, 1]}, "each of 200 rows"),
         ({"sensitive_features": np.arange(200)}, "Bin a numeric attribute"),
     ],

@@ -40,17 +40,17 @@ def test_the_documented_format_is_enough_to_predict_by_hand():
     np.testing.assert_allclose(1 / (1 + np.exp(no - yes)), expected, rtol=1e-4)
 
 
-def test_a_new_model_is_json_and_safetensors_of_the_same_fields(cli, loans):
+def test_a_new_model_is_json_and_safetensors_and_only_adds_fields(cli, loans):
     cli("fit loans.csv --target repaid --out new")
     assert {path.name for path in Path("new").iterdir()} == {"model.json", "weights.safetensors"}
     old, new = (json.loads(Path(name, "model.json").read_bytes()) for name in ("model", "new"))
-    assert (list(new), new["format_version"]) == (list(old), 1)
+    assert (list(new)[: len(old)], new["format_version"]) == (list(old), 2)
 
 
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"format_version": 2, "novelty": 1}, "newer format version 2, and this endebias reads"),
+        ({"format_version": 3, "novelty": 1}, "newer format version 3, and this endebias reads"),
         ({"format_version": "x"}, "damaged"),
         ({"format": "other"}, "not written by endebias"),
         ({"inputs": [{"kind": "sound"}]}, "damaged (inputs.0"),

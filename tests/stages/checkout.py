@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 COPIED = [
     "src", "stages", "profile", "published", "data/own/README.md", "plots/by_method.json",
-    "metrics/cpu/summary.json", "metrics/input_noise/framingham",
+    "metrics/cpu/summary.json", "metrics/real/benchmark/summary.json",
+    "metrics/input_noise/framingham",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore",
     "dvc.yaml", "params.yaml", "experiment.yaml", "Makefile",
 ]  # fmt: skip
@@ -99,7 +100,8 @@ class Checkout:
         self.run("git commit --quiet --message results")
 
     def stages_run(self, command):
-        return set(re.findall(r"Running stage '(.*)'", self.run(command))) - {"check_params"}
+        names = re.findall(r"Running stage '(.*?)(?:@papers)?'", self.run(command))
+        return set(names) - {"check_params"}
 
     def stale(self):
         """The stages whose own deps or params changed; what follows them may rerun too."""

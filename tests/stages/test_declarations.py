@@ -21,6 +21,7 @@ STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 def undeclared(stage, method):
     modules = [stage["cmd"].split()[2]]
     modules += [f"endebias.methods.{method}"] * (modules == ["stages.train"])
+    modules += [f"endebias.study.real.{team}" for team in stage.get("matrix", {}).get("team", [])]
     if "stages/source.py" in stage["deps"]:
         modules += [f"endebias.datasets.{name}" for name in plugins.names("datasets")]
     files = reachable(set(map(module_file, modules)))
@@ -43,7 +44,7 @@ def test_the_committed_params_are_quicks():
 
 def test_a_profile_replaces_the_previous_one_whole(tmp_path):
     checkout = Checkout.new(tmp_path, {})
-    for name in ("cpu", "paper", "quick"):
+    for name in ("cpu", "real", "quick"):
         checkout.run(f"python -m stages.parallel -S profile={name} check_params")
         assert yaml.safe_load((tmp_path / "params.yaml").read_text())["profile"] == PROFILES[name]
 

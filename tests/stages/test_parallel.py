@@ -1,10 +1,11 @@
+import os
 import re
 import shutil
 
 import pytest
 import yaml
 
-from stages.parallel.workers import Local
+from stages.parallel.workers import Local, Slurm
 from tests.stages.checkout import Checkout
 
 pytestmark = pytest.mark.xdist_group("cold")
@@ -44,3 +45,10 @@ def test_each_local_worker_gets_its_own_gpu():
     workers = Local(2, ["GPU-a", "GPU-b"])
     seen = [workers.run("stage", "echo $CUDA_VISIBLE_DEVICES") for _ in range(2)]
     assert seen == [(True, "GPU-a\n"), (True, "GPU-b\n")]
+
+
+def test_jobs_submitted_from_a_job_do_not_inherit_its_allocation(monkeypatch):
+    monkeypatch.setattr("stages.parallel.workers.which", lambda _: "sbatch")
+    monkeypatch.setattr(os, "environ", {"SLURM_CPUS_PER_TASK": "64", "SLURM_CONF": "here"})
+    Slurm({}, 10)
+    assert os.environ == {"SLURM_CONF": "here"}

@@ -1,16 +1,18 @@
 """The commands and their options. Each imports its work when run, so that --help is quick."""
 
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from endebias.cli import options as o
 from endebias.cli.terminal import reporting_problems
-from endebias.inputs import BACKBONE
+from endebias.inputs import BACKBONE, ENCODER
+from endebias.inputs.dialect import Dialect
 
 app = typer.Typer(
     add_completion=False,
@@ -19,39 +21,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class Method(StrEnum):
-    robust = "robust"
-    end = "end"
-    plain = "plain"
-
-
-class Task(StrEnum):
-    classification = "classification"
-    regression = "regression"
-
-
-class Mark(StrEnum):
-    point = "point"
-    comma = "comma"
-
-
-def column(text: str) -> typer.models.OptionInfo:
-    return Option(metavar="COLUMN", help=text)
-
-
-DATA = "A CSV, TSV, xlsx or Parquet table, an .npz with X and y, or a folder of images."
-Data = Annotated[Path, Argument(metavar="DATA", help=DATA)]
-ModelDir = Annotated[Path, Argument(metavar="MODEL_DIR", help="A folder written by fit.")]
-Target = Annotated[str | None, column("The labels. A folder or an .npz needs none.")]
-Group = Annotated[str | None, column("A known attribute, such as the site. Not an input.")]
-Ignore = Annotated[list[str] | None, column("Leave this column out. May be repeated.")]
-Categorical = Annotated[list[str] | None, column("Read this as categories. May be repeated.")]
-Kind = Annotated[Task | None, Option(help="Needed if a target of numbers could be either.")]
-Decimal = Annotated[Mark | None, Option(help="Needed if 1,234 or 1.234 could be either.")]
-Backbone = Annotated[str, Option(metavar="NAME", help="The pretrained network for images.")]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="For all random choices.")]
 
 
 def show_version(asked: bool) -> None:
@@ -77,41 +46,64 @@ def endebias(
     """
 
 
-@app.command()
+@app.command(cls=o.Command)
 def fit(
-    data: Data,
+    data: o.Data,
     out: Annotated[Path, Option(metavar="MODEL_DIR", help="Where to save the model.")],
-    target: Target = None,
-    method: Annotated[Method | None, Option(help="[default: robust; for a quantity, end]")] = None,
-    group: Group = None,
-    ignore: Ignore = None,
-    categorical: Categorical = None,
-    task: Kind = None,
-    decimal: Decimal = None,
-    backbone: Backbone = BACKBONE,
-    seed: Seed = 0,
+    target: o.Target = None,
+    method: Annotated[
+        o.Method | None, Option(help="[default: robust; for a quantity, end]")
+    ] = None,
+    task: o.Kind = None,
+    group: o.Groups = None,
+    cue: o.Cue = "auto",
+    learner: o.Learns = o.Learner.auto,
+    verified: o.Verified = None,
+    decisions: o.Decisions = None,
+    corrected: o.Corrected = None,
+    labels: o.Labels = None,
+    annotator: o.Annotator = None,
+    identifier: o.Identifier = None,
+    ignore: o.Ignore = None,
+    categorical: o.Categorical = None,
+    text: o.Text = None,
+    decimal: o.Decimal = None,
+    encoding: o.Encoding = None,
+    missing: o.Missing = None,
+    backbone: o.Backbone = BACKBONE,
+    encoder: o.Encoder = ENCODER,
+    device: o.Device = "auto",
+    seed: o.Seed = 0,
 ) -> None:
-    """Train a model and save it.
+    """Train a model, save it, and score it beside a plain one.
 
     \b
     Examples:
       endebias fit loans.csv --target repaid --group region --out model
+      endebias fit loans.csv --target repaid --decisions decisions.csv --out model
       endebias fit houses.xlsx --target price --task regression --out model
       endebias fit photos --backbone facebook/dinov2-small --out model
     """
+    source = _source(**locals())
     from endebias.cli import fitting
-    from endebias.cli.source import Source
 
-    source = Source(data, target, group, ignore, categorical, task, decimal, backbone)
-    fitting.run(source, method and method.value, seed, out)
+    with _on(device):
+        fitting.run(source, method and method.value, learner.value, cue, seed, out)
 
 
-@app.command()
+@app.command(cls=o.Command)
 def predict(
-    model: ModelDir,
-    data: Data,
+    model: Annotated[Path, Argument(metavar="MODEL_DIR", help="A folder written by fit.")],
+    data: o.Data,
     out: Annotated[Path, Option(metavar="FILE.csv", help="Where to write the predictions.")],
-    decimal: Decimal = None,
+    shares: Annotated[
+        o.Shares, Option(help="How common the probabilities take the classes to be.")
+    ] = o.Shares.balanced,
+    identifier: o.Identifier = None,
+    decimal: o.Decimal = None,
+    encoding: o.Encoding = None,
+    missing: o.Missing = None,
+    device: o.Device = "auto",
 ) -> None:
     """Write a prediction and probabilities for each row, in order.
 
@@ -121,54 +113,121 @@ def predict(
     """
     from endebias.cli import predicting
 
-    predicting.run(model, data, decimal, out)
+    with _on(device):
+        predicting.run(model, data, _dialect(decimal, encoding, missing), identifier, shares, out)
 
 
-@app.command()
+@app.command(cls=o.Command)
 def evaluate(
-    model: ModelDir,
-    data: Data,
-    group: Annotated[str | None, column("Score by this. [default: the group of fit]")] = None,
-    target: Annotated[str | None, column("The labels. [default: the target of fit]")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the scores.")] = None,
-    decimal: Decimal = None,
+    model: Annotated[
+        Path,
+        Argument(metavar="MODEL", help="A folder written by fit, or any model's predictions file."),
+    ],
+    data: o.Data,
+    group: Annotated[
+        list[str] | None, o.columns("Score by this. [default: the groups of fit]")
+    ] = None,
+    target: Annotated[str | None, o.column("The labels. [default: the target of fit]")] = None,
+    out: Annotated[Path | None, o.file("Also write the scores, as .csv or .json.")] = None,
+    task: o.Kind = None,
+    decimal: o.Decimal = None,
+    encoding: o.Encoding = None,
+    missing: o.Missing = None,
+    device: o.Device = "auto",
 ) -> None:
-    """Print each group's score, count and 95% interval.
-
-    \b
-    Example:
-      endebias evaluate model test.csv --group region
-    """
-    from endebias.cli import evaluating
-
-    evaluating.run(model, data, target, group, decimal, out)
-
-
-@app.command()
-def audit(
-    data: Data,
-    out: Annotated[Path, Option(metavar="DIR", help="For audit.csv and report.html.")],
-    target: Target = None,
-    group: Group = None,
-    ignore: Ignore = None,
-    categorical: Categorical = None,
-    decimal: Decimal = None,
-    backbone: Backbone = BACKBONE,
-    seed: Seed = 0,
-) -> None:
-    """Tell mislabelled rows from rows that are merely rare.
+    """Print each group's score, count and 95% interval, and the gaps between groups.
 
     \b
     Examples:
-      endebias audit loans.csv --target repaid --out audit
+      endebias evaluate model test.csv --group region --group sex
+      endebias evaluate predictions.csv test.csv --target repaid --out scores.json
+    """
+    from endebias.cli import evaluating
+
+    with _on(device):
+        evaluating.run(
+            model, data, target, group or [], task, _dialect(decimal, encoding, missing), out
+        )
+
+
+@app.command(cls=o.Command)
+def audit(
+    data: o.Data,
+    out: Annotated[Path, Option(metavar="DIR", help="For audit.csv and report.html.")],
+    target: o.Target = None,
+    budget: Annotated[
+        int, Option(min=0, metavar="N", help="Pick the N rows most worth checking.")
+    ] = 0,
+    probabilities: Annotated[
+        Path | None, o.file("Your own model's held-out p_<class> for each row.")
+    ] = None,
+    group: o.Groups = None,
+    cue: o.Cue = "auto",
+    learner: o.Learns = o.Learner.auto,
+    verified: o.Verified = None,
+    decisions: o.Decisions = None,
+    corrected: o.Corrected = None,
+    labels: o.Labels = None,
+    annotator: o.Annotator = None,
+    identifier: o.Identifier = None,
+    ignore: o.Ignore = None,
+    categorical: o.Categorical = None,
+    text: o.Text = None,
+    decimal: o.Decimal = None,
+    encoding: o.Encoding = None,
+    missing: o.Missing = None,
+    backbone: o.Backbone = BACKBONE,
+    encoder: o.Encoder = ENCODER,
+    device: o.Device = "auto",
+    seed: o.Seed = 0,
+) -> None:
+    """Tell mislabelled rows from rows that are merely rare, and name the weak groups.
+
+    \b
+    Examples:
+      endebias audit loans.csv --target repaid --budget 100 --out audit
       endebias audit photos --out audit
     """
+    source = _source(**locals(), task=o.Task.classification)
     from endebias.cli import auditing
-    from endebias.cli.source import Source
 
-    task = Task.classification
-    source = Source(data, target, group, ignore, categorical, task, decimal, backbone)
-    auditing.run(source, seed, out)
+    with _on(device):
+        auditing.run(source, learner.value, cue, probabilities, budget, seed, out)
+
+
+def _dialect(decimal: str | None, encoding: str | None, missing: list[str] | None) -> Dialect:
+    return Dialect(decimal, encoding, tuple(missing or ()))
+
+
+def _source(**given: Any) -> Any:
+    """From the options that `fit` and `audit` share."""
+    from endebias.cli.source import Source
+    from endebias.inputs.embedded import Networks
+
+    lists = {key: given[key] or [] for key in ("ignore", "categorical", "text", "labels")}
+    single = ("target", "task", "identifier", "annotator", "verified", "decisions", "corrected")
+    return Source(
+        path=given["data"],
+        groups=given["group"] or [],
+        dialect=_dialect(given["decimal"], given["encoding"], given["missing"]),
+        networks=Networks(given["backbone"], given["encoder"]),
+        **lists | {key: given[key] for key in single},
+    )
+
+
+@contextmanager
+def _on(name: str) -> Iterator[None]:
+    from endebias.inputs.embedded import device
+
+    if name != "auto":  # A wrong name is refused even if the data needs no network.
+        from endebias.training.devices import choose_device
+
+        choose_device(name)
+    token = device.set(name)
+    try:
+        yield
+    finally:
+        device.reset(token)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,41 +1,87 @@
 """`endebias audit`."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from endebias.cli.report import render
-from endebias.cli.source import Source
+from endebias.cli import story
+from endebias.cli.predicting import with_identifier
+from endebias.cli.predictions import read_predictions
+from endebias.cli.report.page import render
+from endebias.cli.source import Data, Source
 from endebias.cli.terminal import recorded_notices, say, working
 from endebias.core.csv import write_csv
-from endebias.core.files import atomic
-from endebias.inputs.encoding import encode
-from endebias.robust.audit import audit
-from endebias.saved.outputs import check_csv, check_folder
+from endebias.core.errors import EndebiasError
+from endebias.core.publishing import published
+from endebias.inputs.categories import codes
+from endebias.inputs.notices import counted, listed
+from endebias.inputs.table import TEXT
+from endebias.review.audit import Audit
+from endebias.review.verdicts import VERDICTS
+from endebias.robust.learners.given import Given, log_probabilities
+from endebias.saved.outputs import check_file, check_folder
 
 
-def run(source: Source, seed: int, out: Path) -> None:
+def run(
+    source: Source,
+    learner: str,
+    cue: str,
+    probabilities: Path | None,
+    budget: int,
+    seed: int,
+    out: Path,
+) -> None:
     csv, report = out / "audit.csv", out / "report.html"
     check_folder(out)
-    check_csv(csv, source.path)
+    check_file(csv, source.path, source.decisions, probabilities, source.corrected)
     with recorded_notices() as notices:
-        examples = source.examples()
-        roles = source.roles(examples)
-        X = encode(examples.table, roles.inputs)
-    with recorded_notices() as cautions, working("auditing"):
-        groups = examples.group.codes if examples.group else None
-        result = audit(X, examples.labels, sensitive_features=groups, random_state=seed)
-    page = render(result, examples, roles, notices, cautions)
+        data = source.read()
+    features = data.X
+    estimator: Any = learner
+    if probabilities:
+        features, estimator = _own_model(probabilities, data, source), Given()
+        cue = "off" if cue in story.CHOICES else cue
+    with working("auditing"):
+        model, result = story.investigate(data, features, estimator, cue, seed)
+    order = result.to_check(budget).row.to_numpy()
+    page = render(result, data, order, list(story.findings(model, result)), notices)
+    with published(out) as draft:
+        (draft / report.name).write_text(page, encoding="utf-8", errors="replace")
+        write_csv(_lines(result, data, order), draft / csv.name)
 
-    # A row without a label keeps its line, so that the lines match the input's.
-    everyone = np.arange(len(examples.whole))
-    lines = result.rows.set_axis(examples.rows).reindex(everyone).assign(row=everyone)
-    if roles.picture:
-        lines["image"] = roles.picture.cells(examples.whole).to_numpy()
-    with atomic(report) as draft:  # Both are written in full before either replaces its old self.
-        draft.write_text(page, encoding="utf-8", errors="replace")
-        write_csv(lines, csv)
-
+    story.tell(model, result)
     counts = result.rows.verdict.value_counts()
-    say(", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in ("typical", "rare", "mislabelled")))
+    say(", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in VERDICTS))
+    for (group, label), line in result.accusations.head(24).iterrows():
+        where = "" if group == "(all)" else f" in {group}"
+        say(
+            f"  {label!r}{where}: {line.mislabelled:,} mislabelled and {line.check:,} to check, "
+            f"of {counted(line.rows, 'row')}"
+        )
+    source.write_corrected(data)
     say(f"Wrote {csv} and {report}")
+
+
+def _own_model(path: Path, data: Data, source: Source) -> np.ndarray:
+    examples, found = data.examples, read_predictions(path, data.examples.whole, source.dialect)
+    classes = sorted(examples.classes or [])
+    columns = codes(pd.Series(classes, dtype=TEXT), found.classes)
+    if found.probabilities is None or len(found.classes) != len(classes) or (columns < 0).any():
+        raise EndebiasError(
+            f"{path} needs just the columns {listed([f'p_{c}' for c in classes], 10)}."
+        )
+    return log_probabilities(found.probabilities[examples.rows][:, columns], classes)
+
+
+def _lines(result: Audit, data: Data, order: np.ndarray) -> pd.DataFrame:
+    """A row without a label keeps its line, so that the lines match the input's."""
+    examples, lines = data.examples, result.rows
+    if len(order):
+        lines = lines.assign(check_order=pd.Series(np.arange(1, len(order) + 1), order, "Int64"))
+    whole = examples.whole
+    lines = lines.set_axis(examples.rows).reindex(np.arange(len(whole))).assign(row=data.positions)
+    if data.roles.picture:
+        lines["image"] = data.roles.picture.cells(whole).to_numpy()
+    return with_identifier(lines, whole.column(data.identifier)) if data.identifier else lines

@@ -1,98 +1,96 @@
 """`endebias evaluate`."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from scipy import stats
-from tabulate import tabulate
 
-from endebias.cli.terminal import printable, say
-from endebias.core.csv import write_csv
-from endebias.core.intervals import paired_interval
-from endebias.inputs.categories import codes
-from endebias.inputs.examples import Coded, labelled_rows, quantities, read_attributes
-from endebias.inputs.notices import counted, listed
+from endebias.cli import scorecard
+from endebias.cli.predicting import probabilities, read_for
+from endebias.cli.predictions import read_predictions
+from endebias.core.errors import EndebiasError
+from endebias.inputs.annotations import checked_classes
+from endebias.inputs.categories import as_text, categories, codes, is_missing
+from endebias.inputs.dialect import Dialect
+from endebias.inputs.examples import combined, labelled_rows, quantities, read_attributes, target_of
+from endebias.inputs.notices import listed
 from endebias.inputs.reading import read_table
+from endebias.inputs.table import Table
+from endebias.inputs.targets import evident_task
 from endebias.saved.model import Model
-from endebias.saved.outputs import check_csv
+from endebias.saved.outputs import check_file
 
-ALL = "(all)"
+
+@dataclass(frozen=True)
+class Answers:
+    """A model's, for the labelled rows of `table`."""
+
+    table: Table
+    target: str
+    groups: list[str]
+    classes: list[str] | None
+    predictions: np.ndarray
+    probabilities: np.ndarray | None
 
 
 def run(
-    folder: Path,
+    model: Path,
     data: Path,
     target: str | None,
-    group: str | None,
-    decimal: str | None,
+    groups: list[str],
+    task: str | None,
+    dialect: Dialect,
     out: Path | None,
 ) -> None:
     if out:
-        check_csv(out, data)
-    model = Model.read(folder)
-    about = model.about
-    table = read_table(data, model.column_names(), decimal)
-    target = target or table.match(about.target) or table.target or about.target
-    table = table.take(labelled_rows(table, target))
-    group = group or (about.group and table.match(about.group))
-    splits = read_attributes(table, [group] if group else [], "to score")
-
-    cells = table.column(target)
-    if about.classes:
-        y = codes(cells, about.classes)
-        if (y < 0).any():
-            problem = f"is not among the model's classes: {listed(about.classes, 10)}."
-            raise table.cell_error(cells, y < 0, problem)
-        splits.append(Coded(str(cells.name), about.classes, y))
-        score, values = "accuracy", model.outputs(table).argmax(axis=1) == y
+        check_file(out, data, model, suffixes=(".csv", ".json"))
+    if model.is_file():
+        answers = _from_file(model, data, target, task, dialect)
     else:
-        score, values = "mse", (quantities(table, cells) - model.outputs(table)[:, 0]) ** 2
-
-    names = ["group"] * bool(group) + ["label"] * bool(about.classes)
-    scores = pd.DataFrame(_scores(values, splits), columns=[*names, "count", score, "low", "high"])
-    _show(scores, names, score)
+        answers = _from_model(Model.read(model), data, target, dialect)
+    table, classes = answers.table, answers.classes
+    cells = table.column(answers.target)
+    y = codes(cells, classes) if classes else quantities(table, cells)
+    if classes and (y < 0).any():
+        problem = f"is not among the model's classes: {listed(classes, 10)}."
+        raise table.cell_error(cells, y < 0, problem)
+    group = combined(read_attributes(table, groups or answers.groups, "to score"))
+    card = scorecard.Scorecard.of(y, answers.predictions, answers.probabilities, classes, group)
+    card.show()
     if out:
-        write_csv(scores, out)
+        card.write(out)
 
 
-def _scores(values: np.ndarray, splits: list[Coded]) -> Iterator[list[object]]:
-    """A line for all rows, then for each value of the first split, then for each of its parts."""
-    yield [*[ALL] * len(splits), len(values), values.mean(), *_interval(values)]
-    if not splits:
-        return
-    first, *others = splits
-    for code in np.unique(first.codes):
-        rows = first.codes == code
-        parts = [Coded(split.column, split.names, split.codes[rows]) for split in others]
-        yield from ([first.names[code], *line] for line in _scores(values[rows], parts))
+def _from_model(model: Model, data: Path, target: str | None, dialect: Dialect) -> Answers:
+    about, table = model.about, read_for(model, data, dialect)
+    target = target or table.match(about.target) or table.target or about.target
+    table = table.take(labelled_rows(table, [target], about.classes or ()))
+    groups = [name for name in (about.group, *about.further_groups) if name and table.match(name)]
+    outputs = model.outputs(table)
+    if not about.classes:
+        return Answers(table, target, groups, None, outputs[:, 0], None)
+    # Calibration is judged at the real class shares, where the model has them.
+    chances = probabilities(model, outputs, "real" if about.real_shares else "balanced")
+    return Answers(table, target, groups, about.classes, outputs.argmax(axis=1), chances)
 
 
-def _interval(values: np.ndarray) -> tuple[float, float]:
-    """Wilson's for an accuracy, and Student's for a mean squared error."""
-    if values.dtype == bool:
-        return stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
-    low, high = paired_interval(values)
-    return np.maximum(low, 0), high
-
-
-def _show(scores: pd.DataFrame, names: list[str], score: str) -> None:
-    style = ".3f" if score == "accuracy" else ".4g"
-    lines = [
-        [
-            *map(printable, keys),
-            f"{count:,}",
-            f"{value:{style}}",
-            "" if np.isnan(high) else f"{low:{style}} to {high:{style}}",
-        ]
-        for *keys, count, value, low, high in scores.itertuples(index=False)
-    ]
-    header = [*names, "count", score, "95% interval"]
-    align = ["left"] * len(names) + ["right"] * 3
-    say(*tabulate(lines, header, colalign=align, disable_numparse=True).split("\n"))
-    if names:
-        finest = scores[(scores[names] != ALL).all(axis=1)].sort_values(score, kind="stable")
-        worst = finest.iloc[0 if score == "accuracy" else -1]
-        rows = counted(worst["count"], "row")
-        say("", f"Worst: {listed(worst[names])}, {score} {worst[score]:{style}} on {rows}")
+def _from_file(
+    path: Path, data: Path, target: str | None, task: str | None, dialect: Dialect
+) -> Answers:
+    whole = read_table(data, [target] if target else [], dialect)
+    target, found = target_of(whole, target), read_predictions(path, whole, dialect)
+    rows = labelled_rows(whole, [target], found.classes)
+    table, answers = whole.take(rows), found.table.take(rows)
+    chances = None if found.probabilities is None else found.probabilities[rows]
+    if not answers.match("prediction"):
+        if chances is None:
+            raise EndebiasError(f"{path} needs a column prediction, or a p_<class> for each class.")
+        return Answers(table, target, [], found.classes, chances.argmax(axis=1), chances)
+    cells = answers.column("prediction")
+    if chances is None and (task or evident_task(table, table.column(target))) == "regression":
+        return Answers(table, target, [], None, quantities(answers, cells), None)
+    classes = found.classes or categories(as_text(table.column(target)), literal=True)
+    predictions = checked_classes(answers, cells, classes)
+    if (predictions < 0).any():
+        raise answers.cell_error(cells, is_missing(cells), "is missing.")
+    return Answers(table, target, [], classes, predictions, chances)

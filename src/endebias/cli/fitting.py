@@ -1,72 +1,107 @@
 """`endebias fit`."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from endebias.cli.source import Source
+from endebias.cli import story
+from endebias.cli.source import Data, Source
 from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
-from endebias.core.layers import Layer
-from endebias.end.estimators import ENDClassifier, ENDRegressor
-from endebias.inputs.encoding import encode
-from endebias.inputs.examples import Examples
+from endebias.core.scores import group_means, small_groups
+from endebias.end.estimators import FEWEST_ROWS, ENDClassifier, ENDRegressor
 from endebias.inputs.notices import counted, notice
-from endebias.robust.classifier import RobustClassifier
-from endebias.saved.model import Description, Model, check_model_folder
+from endebias.robust.learners.trees import Forest
+from endebias.saved.model import Description, Model, RealShares, check_model_folder
+
+MOST_TO_COMPARE = 30_000  # rows
+INFERRED = "Held-out accuracy on the inferred true classes. A clean test set would tell better:"
 
 
-def run(source: Source, method: str | None, seed: int, out: Path) -> None:
+def run(source: Source, method: str | None, learner: str, cue: str, seed: int, out: Path) -> None:
     check_model_folder(out)
-    examples = source.examples()
+    data = source.read()
+    examples = data.examples
     method = method or ("robust" if examples.classes else "end")
     if method == "robust" and not examples.classes:
         raise EndebiasError(
-            f"{examples.target!r} is a quantity, and robust needs classes. Give --method end."
+            f"{data.target!r} is a quantity, and robust needs classes. Give --method end."
         )
-    if examples.group and method != "robust":
-        notice(f"The method {method} learns without groups; evaluate will score by them.")
-    inputs = source.roles(examples).inputs
-    X = encode(examples.table, inputs)
+    groups = [attribute.column for attribute in examples.attributes]
+    about: dict[str, Any] = {
+        "seed": seed,
+        "target": data.target,
+        "group": groups[0] if groups else None,
+        "further_groups": groups[1:],
+        "classes": examples.classes,
+        "inputs": data.roles.inputs,
+        "identifier": data.identifier,
+        "missing": source.dialect.missing,
+    }
     if method == "robust":
-        layers = _robust(X, examples, seed)
+        model, scores, title = *_robust(data, learner, cue, about), INFERRED
     else:
-        layers, method = _network(X, examples, method, seed)
-
-    about = Description(
-        method=method,
-        seed=seed,
-        target=examples.target,
-        group=examples.group.column if examples.group else None,
-        classes=examples.classes,
-        inputs=inputs,
-    )
-    Model(about, layers).write(out)
-    say(f"Saved the {method} model in {out}")
+        model, scores = _network(data, method, about)
+        title = "Scores on the labels as given, in a fifth of the rows that was held out:"
+    model.write(out)
+    say(f"Saved the {model.about.method} model in {out}")
+    source.write_corrected(data)
+    story.show_scores(scores, title)
 
 
-def _robust(X: np.ndarray, examples: Examples, seed: int) -> list[Layer]:
-    fitted = RobustClassifier(random_state=seed)
+def _robust(
+    data: Data, learner: str, cue: str, about: dict[str, Any]
+) -> tuple[Model, pd.DataFrame]:
     with working("fitting"):
-        fitted.fit(X, examples.labels, examples.group.codes if examples.group else None)
-    # Exactly 0 means that the data was too small for an estimate, as a warning has said.
-    if share := fitted.flip_rates_ @ fitted.posterior_.mean(axis=0):
-        cue = "Rare groups were weighted up" if fitted.cue_found_ else "No rare group was found"
-        say(f"An estimated {share:.1%} of the labels are wrong. {cue}.")
-    weights, biases = fitted.coef_, fitted.intercept_
-    if len(biases) == 1:  # Two classes have one score, that of the second.
-        weights, biases = np.vstack([0 * weights, weights]), np.append(0.0, biases)
-    order = np.searchsorted(fitted.classes_, examples.classes or [])
-    return [(weights[order], biases[order])]
+        fitted, result = story.investigate(data, data.X, learner, cue, about["seed"])
+    say(f"Learner: {fitted.learner_}")
+    story.tell(fitted, result)
+    scorer, (factor, biases) = fitted._result.scorer, fitted._real_shares
+    # The classifier sorts classes as text. A tree model must list them as its trees do.
+    trees = scorer.model.booster if isinstance(scorer.model, Forest) else None
+    classes = fitted.classes_.tolist() if trees else about["classes"]
+    order = np.searchsorted(fitted.classes_, classes)
+    description = Description(
+        **about | {"classes": classes},
+        method="robust",
+        trees_factor=scorer.factor if trees else None,
+        real_shares=RealShares(factor=factor, biases=biases[order].tolist()),
+    )
+    return Model(description, [(scorer.weights[order], scorer.biases[order])], trees), result.scores
 
 
-def _network(X: np.ndarray, examples: Examples, method: str, seed: int) -> tuple[list[Layer], str]:
-    """The layers, and the method that was used: END may fall back on a plain fit."""
-    fitted = (ENDClassifier if examples.classes else ENDRegressor)(random_state=seed)
-    if method == "plain":
-        fitted.set_params(tau=None)
-    fitted.fit(X, examples.y)
+def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.DataFrame]:
+    """END may fall back on a plain fit."""
+    examples, seed = data.examples, about["seed"]
+    if examples.group:
+        notice(f"The method {method} learns without groups; evaluate will score by them.")
+    if len(examples.label_columns) > 1:
+        notice(f"The method {method} learns from each row's first label alone.")
+    y, kind = (
+        np.where(data.checked < 0, examples.y, data.checked),
+        ENDClassifier if examples.classes else ENDRegressor,
+    )
+    fitted = kind(random_state=seed, **({"tau": None} if method == "plain" else {}))
+    fitted.fit(data.X, y)
     if fitted.tau_ is None:
-        return fitted.layers_, "plain"
+        return Model(Description(**about, method="plain"), fitted.layers_), pd.DataFrame()
     say(f"END chose tau = {fitted.tau_}, an SCF set of {counted(len(fitted.scf_indices_), 'row')}.")
-    return fitted.layers_, "end"
+
+    rows = np.random.default_rng(seed).permutation(len(y))[:MOST_TO_COMPARE]
+    test, train = np.split(rows, [min(len(rows) // 5, len(rows) - FEWEST_ROWS)])
+    group = examples.group.codes if examples.group else np.zeros(len(y), int)
+    cells = (group * len(examples.classes) + y if examples.classes else group)[test]
+    scores = {}
+    for name, tau in (("plain", None), ("end", fitted.tau_)) if len(test) else ():
+        guesses = (
+            kind(random_state=seed, tau=tau).fit(data.X[train], y[train]).predict(data.X[test])
+        )
+        values = guesses == y[test] if examples.classes else (guesses - y[test]) ** 2
+        means = group_means(values, cells)[
+            ~np.isin(np.unique(cells), [*small_groups(np.bincount(cells))])
+        ]
+        worst, score = (means.min(), "accuracy") if examples.classes else (means.max(), "MSE")
+        scores[name] = {score: values.mean(), "worst_group": worst}
+    return Model(Description(**about, method="end"), fitted.layers_), pd.DataFrame(scores).T

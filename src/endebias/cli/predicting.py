@@ -1,5 +1,6 @@
 """`endebias predict`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +9,52 @@ from scipy.special import softmax
 
 from endebias.cli.terminal import say
 from endebias.core.csv import write_csv
+from endebias.core.errors import EndebiasError
+from endebias.inputs.categories import as_text
+from endebias.inputs.dialect import Dialect
 from endebias.inputs.notices import counted
 from endebias.inputs.reading import read_table
+from endebias.inputs.table import Table
 from endebias.saved.model import Model
-from endebias.saved.outputs import check_csv
+from endebias.saved.outputs import check_file
 
 
-def run(folder: Path, data: Path, decimal: str | None, out: Path) -> None:
-    check_csv(out, data)
+def read_for(model: Model, data: Path, dialect: Dialect) -> Table:
+    dialect = replace(dialect, missing=dialect.missing or tuple(model.about.missing))
+    return read_table(data, model.column_names(), dialect)
+
+
+def probabilities(model: Model, logits: np.ndarray, shares: str) -> np.ndarray:
+    """Only the robust method balances the classes, so only its probabilities can be moved."""
+    if shares == "real" and (real := model.about.real_shares):
+        logits = real.factor * logits + real.biases
+    elif shares == "real" and model.about.method == "robust":
+        raise EndebiasError("This model was saved without the real class shares. Fit it again.")
+    return softmax(logits, axis=1)
+
+
+def with_identifier(frame: pd.DataFrame, cells: pd.Series) -> pd.DataFrame:
+    name = f"data_{cells.name}" if cells.name in frame else cells.name
+    return frame.assign(**{str(name): as_text(cells).to_numpy()})
+
+
+def run(
+    folder: Path, data: Path, dialect: Dialect, identifier: str | None, shares: str, out: Path
+) -> None:
+    check_file(out, data)
     model = Model.read(folder)
-    table = read_table(data, model.column_names(), decimal)
+    table = read_for(model, data, dialect)
     outputs, classes = model.outputs(table), model.about.classes
     if classes:
-        frame = pd.DataFrame(softmax(outputs, axis=1), columns=[f"p_{name}" for name in classes])
+        frame = pd.DataFrame(
+            probabilities(model, outputs, shares), columns=[f"p_{name}" for name in classes]
+        )
         frame.insert(0, "prediction", np.array(classes, object)[outputs.argmax(axis=1)])
     else:  # As text, because a price or a date needs more than the writer's six digits.
         frame = pd.DataFrame({"prediction": np.char.mod("%.10g", outputs[:, 0])})
     if data.is_dir():
         frame["image"] = table.cells.image.to_numpy()
+    if identifier := identifier or table.match(model.about.identifier or ""):
+        frame = with_identifier(frame, table.column(identifier))
     write_csv(frame, out)
     say(f"Wrote {counted(len(frame), 'prediction')} to {out}")

@@ -20,3 +20,8 @@ def spreadsheet_text(cell: object) -> object:
     formula = re.match(r"[=@\t\r]|[+-](?![\d.]+(e[+-]?\d+)?$)", cell)
     # Older Pythons do not quote a lone carriage return, which would start a new row.
     return "'" * bool(formula) + cell.replace("\r", "\n")
+
+
+def typed_text(cell: str) -> str:
+    """Undo `spreadsheet_text`."""
+    return re.sub(r"^'(?=[=@\t\n+-])", "", cell)

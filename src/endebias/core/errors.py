@@ -8,6 +8,10 @@ class EndebiasError(ValueError):
     """Bad input or settings. The message names the cause, so commands print it alone."""
 
 
+class NotSupplied(EndebiasError):
+    """Data that cannot be downloaded, and that the user has not supplied."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> EndebiasError:
     """The error for a name that is not among `known`, with the nearest one."""
     names = sorted(known)

@@ -1,6 +1,7 @@
-"""A fitted network as plain arrays, so that predicting needs no torch."""
+"""Predictions from a network's plain arrays, which need no torch, or from trees."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,3 +18,9 @@ def forward(layers: Sequence[Layer], X: np.ndarray) -> np.ndarray:
         return values
 
     return np.vstack([through(X[start : start + BATCH]) for start in range(0, len(X), BATCH)])
+
+
+def tree_scores(booster: Any, X: Any, first_round: int = 0) -> np.ndarray:
+    """A LightGBM booster's scores as (rows, classes). Of two classes it scores only the second."""
+    scores = booster.predict(X, start_iteration=first_round, raw_score=True)
+    return scores if scores.ndim == 2 else np.column_stack([np.zeros_like(scores), scores])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pooch
 
-from endebias.core.errors import EndebiasError
+from endebias.core.errors import EndebiasError, NotSupplied
 
 
 def download(addresses: Sequence[str], sha256: str, target: Path, dataset: str) -> Path:
@@ -21,7 +21,7 @@ def download(addresses: Sequence[str], sha256: str, target: Path, dataset: str) 
             failures.append(f"  {address}: wrong checksum")
         except OSError as error:
             failures.append(f"  {address}: {type(error).__name__}")
-    raise EndebiasError(
+    raise NotSupplied(
         f"Could not download {target.name}:\n" + "\n".join(failures) + "\n"
         f"Fetch it another way (its SHA-256 is {sha256}) and put it at {target}, "
         f"or set sources.{dataset} in params.yaml to a copy of the data set."

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from endebias.core.files import digest
 from endebias.core.scores import small_groups
 from endebias.core.settings import Strict
 from endebias.datasets._types import Dataset, Images, SequencePairs
-from endebias.inputs.images import SIDE, pixel_batches
+from endebias.inputs.images import SIDE, brightest, pixel_batches
 from endebias.inputs.scaling import Scaling
 from endebias.study.common.about import About, NetworkKind
 
@@ -26,6 +27,7 @@ class Model(Strict):
     backbone: str
     full_networks: bool  # fine-tune the backbone and train DeepDTA, instead of using fixed features
     hidden: list[int]
+    side: int = SIDE  # of images, in pixels
 
 
 def prepare(
@@ -45,11 +47,14 @@ def prepare(
         network, kernels = "deepdta" if model.full_networks else "pair_mlp", list(inputs.kernels)
         learner = "DeepDTA" if model.full_networks else f"{mlp} over n-gram counts"
     elif isinstance(inputs, Images):
+        crop = replace(inputs.crop, side=model.side, white=brightest(inputs.paths))
+        inputs = Images(inputs.paths, crop)
         _write_features(featurise(inputs), split[0] == TRAIN, model, folder)
-        learner = f"{mlp} on frozen {model.backbone} features"
+        size = f" at {model.side} pixels" if model.side != SIDE else ""
+        learner = f"{mlp} on frozen {model.backbone} features{size}"
         if model.full_networks:
             write_pixels(inputs, folder / "pixels.npy")
-            network, learner = "backbone", f"fine-tuned {model.backbone}"
+            network, learner = "backbone", f"fine-tuned {model.backbone}{size}"
     elif dataset.supplied_features and model.full_networks:
         raise EndebiasError("Fine-tuning needs images, but the source holds features.")
     else:
@@ -69,9 +74,12 @@ def prepare(
     note = f". Too few test rows to be the worst group: {left_out}" if too_small else ""
     about = About(
         caption=f"{dataset.caption}; {learner}{note}",
+        inputs=", as ".join([dataset.caption, *learner.split(" on ")[1:]]),
         classes=int(target.max()) + 1 if target.dtype.kind == "i" else 0,
         groups=dataset.groups,
         too_small=too_small,
+        embedded=isinstance(inputs, Images) or dataset.supplied_features or dataset.has_text,
+        own_split=dataset.own_split,
         published_as=dataset.published_as,
         image_shape=dataset.image_shape,
         network=network,
@@ -99,7 +107,8 @@ def _write_features(features: np.ndarray, training: np.ndarray, model: Model, fo
 
 def write_pixels(images: Images, path: Path) -> None:
     """Decode once into a uint8 .npy file, a batch at a time."""
-    header = {"descr": "|u1", "fortran_order": False, "shape": (len(images.paths), SIDE, SIDE, 3)}
+    shape = (len(images.paths), images.crop.side, images.crop.side, 3)
+    header = {"descr": "|u1", "fortran_order": False, "shape": shape}
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
         for batch in pixel_batches(images.paths, images.crop):

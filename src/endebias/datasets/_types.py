@@ -34,6 +34,8 @@ class Dataset:
     published_as: str | None = None
     image_shape: list[int] | None = None
     supplied_features: bool = False  # whether the inputs already went through a backbone
+    has_text: bool = False
+    own_split: bool = True  # whether the split came with the data, or we drew it
     observed: np.ndarray | None = None  # labels from real annotators, beside the true ones
     attributes: dict[str, np.ndarray] = field(default_factory=dict)  # those that `truth` combines
 

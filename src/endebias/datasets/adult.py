@@ -11,10 +11,7 @@ from endebias.datasets._download import download, require
 from endebias.datasets._types import Dataset, crossed
 from endebias.inputs.scaling import Scaling
 
-HOSTS = [
-    "https://archive.ics.uci.edu/ml/machine-learning-databases/adult",
-    "http://mlr.cs.umass.edu/ml/machine-learning-databases/adult",
-]
+HOSTS = ["https://archive.ics.uci.edu/ml/machine-learning-databases/adult"]
 SHA256 = {
     "adult.data": "5b00264637dbfec36bdeaab5676b0b309ff9eb788d63554ca0a249491c86603d",
     "adult.test": "a2a9044bc167a35b2361efbabec64e89d69ce82d9790d2980119aac5fd7e9c05",

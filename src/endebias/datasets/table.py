@@ -9,12 +9,14 @@ import numpy as np
 from endebias.core.data import TEST, TRAIN, VALIDATION, Truth
 from endebias.core.errors import EndebiasError
 from endebias.datasets._columns import require_all
-from endebias.datasets._folds import FOLDS, fold_splits
+from endebias.datasets._folds import FOLDS, dealt, fold_splits
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.inputs import pictures
+from endebias.inputs import ENCODER, pictures
 from endebias.inputs.categories import codes
+from endebias.inputs.dialect import Dialect
+from endebias.inputs.embedded import Networks
 from endebias.inputs.encoding import encode
-from endebias.inputs.examples import Coded, Examples, quantities, read_examples
+from endebias.inputs.examples import Coded, Examples, examples_of, quantities, target_of
 from endebias.inputs.images import Crop
 from endebias.inputs.notices import listed, notice
 from endebias.inputs.reading import read_table
@@ -50,11 +52,16 @@ def load(
     decimal: Literal["point", "comma"] | None = None,
     truth: str | None = None,
     split: str | None = None,
+    group_is_input: bool = False,
+    encoder: str = ENCODER,
+    encoding: str | None = None,
+    missing: tuple[str, ...] = (),
 ) -> Dataset:
     """`target` holds the labels to train on, and `truth` the right ones, if they differ."""
     path = Path(commonpath(files)) if files[0].suffix.lower() in pictures.SUFFIXES else files[0]
     attributes = [group] if isinstance(group, str) else list(group or ())
-    examples = read_examples(path, target, attributes, task, decimal)
+    whole = read_table(path, [target] if target else [], Dialect(decimal, encoding, missing))
+    examples = examples_of(whole, [target_of(whole, target)], attributes, task)
     table, ignore = examples.table, (*ignore, *filter(None, (truth, split)))
     true, names = _truth(examples, truth)
     folds = _folds(table, true.group, split)
@@ -62,19 +69,25 @@ def load(
     ignored = [table.column(name).name for name in ignore]
     images = [cells for cells in pictures.image_columns(table) if cells.name not in ignored]
     inputs: np.ndarray | Images
+    has_text = False
     if images:  # The profile's backbone reads them, and takes nothing else.
         inputs = Images(pictures.existing_images(table, images[0]), Crop())
         lines = [f"The only input is the image in {images[0].name!r}"]
     else:
-        roles = examples.roles(ignore, categorical, rows=np.flatnonzero(folds[0] == TRAIN))
+        training, networks = np.flatnonzero(folds[0] == TRAIN), Networks(encoder=encoder)
+        roles = examples.roles(ignore, categorical, networks, training, group_is_input)
         inputs, lines = encode(table, roles.inputs), roles.describe()
+        has_text = any(column.kind == "text" for column in roles.inputs)
     notice("\n".join(examples.describe() + lines))
     return Dataset(
-        caption=path.name,
+        caption=(path.parent.name if path.name == "data.csv.gz" else path.name)
+        + has_text * f", its text through a frozen {encoder}",
         inputs=inputs,
         truth=true,
         groups=names,
         split=folds[0] if examples.classes else folds,
+        has_text=has_text,
+        own_split=bool(split),
         observed=examples.y if truth else None,
         attributes={part.column: part.codes for part in examples.attributes},
     )
@@ -95,13 +108,11 @@ def _truth(examples: Examples, column: str | None) -> tuple[Truth, list[str]]:
 
 def _folds(table: Table, groups: np.ndarray, column: str | None) -> np.ndarray:
     """A sixth of each group tests and a sixth validates, unless the file's own split says which."""
-    shuffled = np.random.default_rng(0).permutation(len(groups))
-    dealt = np.lexsort((shuffled, groups)).argsort()
     if column is None:
-        return fold_splits(dealt % (FOLDS + 1))
+        return fold_splits(dealt(groups) % (FOLDS + 1))
     spelling = codes(table.column(column), list(PARTS))
     require_all(table, column, spelling >= 0, f"one of {listed(PARTS, len(PARTS))}")
     own = np.array(list(PARTS.values()))[spelling]
     if VALIDATION in own:
         return np.tile(own, (FOLDS, 1))
-    return fold_splits(np.where(own == TEST, FOLDS, dealt % FOLDS))
+    return fold_splits(np.where(own == TEST, FOLDS, dealt(groups) % FOLDS))

@@ -41,7 +41,9 @@ def _unpacked(archive: Path | None, folder: Path) -> Path:
         target = folder.with_name(f"{FOLDER}.tar.gz")
         archive = archive or download(ADDRESSES, SHA256, target, "waterbirds")
         with atomic_folder(folder) as draft, tarfile.open(archive) as tar:
-            tar.extractall(draft, filter="data")
+            # The checksum vouches for the paths. Python 3.11.2 has no `filter` argument.
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)
+            tar.extractall(draft)
     return folder
 
 

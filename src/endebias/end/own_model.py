@@ -1,8 +1,9 @@
 """END's SCF set from users' own torch model and Dataset."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from inspect import signature
 from math import ceil
 from typing import Any
 
@@ -38,9 +39,12 @@ def scf_indices(
     """The positions in `dataset` of its spurious-cue-free set, which END oversamples.
 
     A copy of `model` is trained as the identifier, on the model's device. It must not have been
-    fitted to these labels. The items of `dataset` start with an input tensor and a label; giving
-    `labels` saves the pass that collects them. A model with one output and labels other than 0
-    and 1 is a regression.
+    fitted to these labels. An item of `dataset` starts with an input tensor and a label, or is a
+    dict with `label` or `labels` and the model's inputs. Giving `labels` saves the pass that
+    collects them. A model with one output and labels other than 0 and 1 is a regression.
+
+    Use it to study END, and only with clean, grouped validation rows to choose `tau` and
+    `copies` on: untuned, it can do worse than plain training. `training_targets` needs no tuning.
     """
     options = checked(
         OwnModelOptions,
@@ -74,7 +78,10 @@ def scf_indices(
 def scf_weights(
     model: nn.Module, dataset: Dataset, *, copies: float = 20, **options: Any
 ) -> np.ndarray:
-    """Each row's weight: 1 + `copies` in the SCF set, else 1. `options` go to `scf_indices`."""
+    """Each row's weight: 1 + `copies` in the SCF set, else 1. `options` go to `scf_indices`.
+
+    Untuned, these weights can do worse than none. See there, and prefer `training_targets`.
+    """
     if not 0 <= copies < np.inf:
         raise EndebiasError(f"copies must be 0 or more, not {copies}.")
     weights = np.ones(_length(dataset))
@@ -87,8 +94,9 @@ class _DatasetInputs:
         self.dataset, self.device, self.workers = dataset, device, workers
         self.rows = _length(dataset)
 
-    def batches(self, rows: np.ndarray, size: int) -> Iterator[Tensor]:
-        return (batch[0].to(self.device) for batch in self._load(rows, size))
+    def batches(self, rows: np.ndarray, size: int) -> Iterator[dict[str, Tensor]]:
+        for inputs, _ in self._load(rows, size):
+            yield {key: value.to(self.device) for key, value in inputs.items()}
 
     def labels(self, size: int) -> np.ndarray:
         return np.concatenate([np.ravel(b[1]) for b in self._load(np.arange(self.rows), size)])
@@ -96,13 +104,29 @@ class _DatasetInputs:
     def _load(self, rows: np.ndarray, size: int) -> Iterator[Any]:
         sampler = [batch.tolist() for batch in chunks(rows, size)]
         for batch in DataLoader(self.dataset, batch_sampler=sampler, num_workers=self.workers):
-            if (
-                not isinstance(batch, list | tuple)
-                or len(batch) < 2
-                or not torch.is_tensor(batch[0])
-            ):
-                raise EndebiasError("Each item of the dataset must be (input tensor, label, ...).")
-            yield batch
+            yield _inputs_and_labels(batch)
+
+
+def _inputs_and_labels(batch: Any) -> tuple[dict[str, Tensor], Any]:
+    if isinstance(batch, Mapping) and (names := {"label", "labels"} & set(batch)):
+        inputs = {k: v for k, v in batch.items() if k not in names and torch.is_tensor(v)}
+        if inputs:
+            return inputs, batch[min(names)]
+    elif isinstance(batch, list | tuple) and len(batch) > 1 and torch.is_tensor(batch[0]):
+        return {"": batch[0]}, batch[1]
+    raise EndebiasError(
+        "Each item of the dataset must be (input tensor, label, ...), or a dict of tensors with "
+        "the key label or labels."
+    )
+
+
+def _call(model: nn.Module, inputs: dict[str, Tensor]) -> Any:
+    """By name where the model knows the names, as Hugging Face's do; other tensors are left out."""
+    named = {key: inputs[key] for key in signature(model.forward).parameters if key in inputs}
+    if not named and len(inputs) > 1:
+        raise EndebiasError(f"The model's forward takes none of the items' keys, {[*inputs]}.")
+    outputs = model(**named) if named else model(*inputs.values())
+    return outputs["logits"] if isinstance(outputs, Mapping) and "logits" in outputs else outputs
 
 
 class _OwnNetwork(Network):
@@ -113,8 +137,9 @@ class _OwnNetwork(Network):
     def output_bias(self) -> Tensor:
         return self.offset
 
-    def forward(self, batch: Tensor) -> Tensor:
-        outputs = self.model(batch).reshape(1, len(batch), -1).float()
+    def forward(self, batch: dict[str, Tensor]) -> Tensor:
+        outputs = _call(self.model, batch)
+        outputs = outputs.reshape(1, len(outputs), -1).float()
         if not self.classes:
             return outputs + self.offset
         # A single logit for two classes is that of the second.
@@ -130,7 +155,7 @@ def _length(dataset: Any) -> int:
 def _count_classes(model: nn.Module, inputs: _DatasetInputs, y: np.ndarray) -> int:
     """From the model's outputs and the labels; 0 for a regression."""
     with torch.no_grad():
-        outputs = model.eval()(next(inputs.batches(np.arange(2), 2)))
+        outputs = _call(model.eval(), next(inputs.batches(np.arange(2), 2)))
     if not torch.is_tensor(outputs):
         raise EndebiasError(f"The model must return a tensor, not a {type(outputs).__name__}.")
     if y.dtype.kind not in "biuf" or not np.isfinite(y).all() or y.min() == y.max():

@@ -17,6 +17,12 @@ from endebias.core.files import atomic
 SHARD_ROWS = 1024
 
 
+def fingerprint(features: np.ndarray) -> list[float]:
+    """A few numbers that stand for a network's output on a fixed input."""
+    directions = np.cos(np.outer(np.arange(1, 9), np.arange(len(features)) ** 2))
+    return (directions @ features / (np.linalg.norm(features) or 1)).round(3).tolist()
+
+
 def cached(
     recipe: str, keys: Sequence[str], compute: Callable[[list[int]], Iterable[np.ndarray]]
 ) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Cells as categories. Spellings of one value count as one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,10 @@ MISSING = {
 
 
 def identity(text: str) -> str:
-    """What Yes, YES and yes. share, or 1 and 1.0. It is empty for a missing value."""
-    if len(text) == 1 and text not in MISSING:  # Classes of letters may differ by case alone.
+    """What Yes, YES and yes. share, or 1 and 1.0."""
+    if len(text) == 1:  # Classes of letters may differ by case alone.
         return text
-    key = folded(text)
-    return "" if key in MISSING else re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", key)
+    return re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", folded(text))
 
 
 def as_text(cells: pd.Series) -> pd.Series:
@@ -29,12 +28,25 @@ def as_text(cells: pd.Series) -> pd.Series:
     return cells.astype(TEXT)
 
 
-def categories(cells: pd.Series) -> list[str]:
+def _missing(texts: Collection[str], literal: bool) -> set[str]:
+    """Those that stand for no value. Among codes such as EU and SA, NA is a code too."""
+    if literal:
+        return {""}
+    found = {text for text in texts if folded(text) in MISSING}
+    others = [text for text in texts if text not in found]
+    if len(others) > 1 and all(re.fullmatch("[A-Za-z]{2}", text) for text in others):
+        codes = sum(text.isupper() for text in others) > 1
+        found -= {text for text in found if codes and folded(text) == "na"}
+    return found
+
+
+def categories(cells: pd.Series, literal: bool = False) -> list[str]:
     """The commonest spelling of each value, in a fixed order. A missing value is ''."""
     spellings: dict[str, list[str]] = {}
     counts = as_text(cells).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    missing = _missing(counts.index, literal)
     for text in counts.index:
-        spellings.setdefault(identity(text), []).append(text)
+        spellings.setdefault("" if text in missing else identity(text), []).append(text)
     if merged := [text for key, texts in spellings.items() if key for text in texts[1:]]:
         usual = [spellings[identity(text)][0] for text in merged]
         notice(f"In {cells.name!r}, read {listed(merged)} as {listed(usual)}.")
@@ -43,11 +55,14 @@ def categories(cells: pd.Series) -> list[str]:
 
 
 def codes(cells: pd.Series, known: Sequence[str]) -> np.ndarray:
-    """Each cell's position in `known`, or −1."""
+    """Each cell's position in `known`, or −1. NA is the missing value, unless it is known."""
     position = {identity(text): index for index, text in enumerate(known)}
+    position = dict.fromkeys(MISSING, position.get("", -1)) | position
     which, distinct = as_text(cells).factorize()
     return np.array([position.get(identity(text), -1) for text in distinct], int)[which]
 
 
-def is_missing(cells: pd.Series) -> np.ndarray:
-    return cells.isna().to_numpy() if cells.dtype != TEXT else codes(cells, [""]) == 0
+def is_missing(cells: pd.Series, literal: bool = False) -> np.ndarray:
+    if cells.dtype != TEXT:
+        return cells.isna().to_numpy()
+    return cells.isin(_missing(cells.unique(), literal)).to_numpy(bool)

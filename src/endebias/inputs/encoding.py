@@ -9,9 +9,8 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from endebias.core.errors import EndebiasError
 from endebias.core.settings import Strict
-from endebias.inputs import pictures
 from endebias.inputs.categories import as_text, categories, codes
-from endebias.inputs.features import image_features
+from endebias.inputs.embedded import Picture, Prose
 from endebias.inputs.limits import check_limit
 from endebias.inputs.notices import counted, listed, notice
 from endebias.inputs.numbers import numbers
@@ -19,6 +18,7 @@ from endebias.inputs.scaling import Scaling
 from endebias.inputs.table import Table
 
 MOST_CATEGORIES = 100
+WILD = 20  # times the range of the middle 98% of a column, from its centre
 
 
 class Number(Strict):
@@ -29,21 +29,56 @@ class Number(Strict):
     mean: float
     deviation: PositiveFloat
     flags_missing: bool
+    seen: tuple[float, float] | None = None  # the range in training, without wild values
+    clips: bool = False  # whether training met wild values; all are then held to `seen`
 
     @classmethod
-    def learn(cls, name: str, values: np.ndarray) -> Self:
-        scaling, gaps = Scaling.standard(values), bool(np.isnan(values).any())
-        return cls(name=name, mean=scaling.mean, deviation=float(scaling.unit), flags_missing=gaps)
+    def learn(cls, cells: pd.Series, values: np.ndarray) -> Self:
+        known = np.sort(values[~np.isnan(values)])
+        trim = -(-len(known) // 100) * (len(known) >= 20)
+        low, high = known[trim], known[-1 - trim]
+        usual = known[abs(known - (low + high) / 2) <= (WILD * (high - low) or np.inf)]
+        if clips := len(usual) < len(known):
+            wild = (values < usual[0]) | (values > usual[-1])
+            notice(
+                f"{cells.name!r} has {counted(wild.sum(), 'value')} far from all others, such as "
+                f"{values[wild][0]:.10g} in {cells.index.name} {cells.index[wild][0]}. Values are "
+                f"held between {usual[0]:.10g} and {usual[-1]:.10g}."
+            )
+        scaling = Scaling.standard(known.clip(usual[0], usual[-1]))
+        return cls(
+            name=cells.name,
+            mean=scaling.mean,
+            deviation=float(scaling.unit),
+            flags_missing=len(known) < len(values),
+            seen=(usual[0], usual[-1]),
+            clips=clips,
+        )
 
     @property
     def width(self) -> int:
         return 1 + self.flags_missing
 
     def encode(self, table: Table) -> np.ndarray:
-        values = (numbers(table, table.column(self.name)) - self.mean) / self.deviation
+        values = numbers(table, table.column(self.name))
         if (missing := np.isnan(values)).any():
             notice(f"{self.name!r} lacks {counted(missing.sum(), 'value')}; its mean stands in.")
-        return np.column_stack([np.where(missing, 0, values), missing][: self.width])
+        self._check_range(values[~missing])
+        values = values.clip(*self.seen) if self.clips and self.seen else values
+        scores = np.where(missing, 0, (values - self.mean) / self.deviation)
+        return np.column_stack([scores, missing]) if self.flags_missing else scores[:, None]
+
+    def _check_range(self, values: np.ndarray) -> None:
+        low, high = self.seen or (self.mean - 4 * self.deviation, self.mean + 4 * self.deviation)
+        beyond = np.maximum(low - values, values - high)
+        far = (beyond > high - low).sum() * (not self.clips)
+        most = (beyond > 0).sum() * (len(values) >= 10)  # as after a change of units
+        if count := (most if most > len(values) / 2 else far):
+            notice(
+                f"{self.name!r} is far outside its training range, {low:.6g} to {high:.6g}, in "
+                f"{counted(count, 'row')}, such as {values[beyond.argmax()]:.6g}. Predictions "
+                "there are unreliable. Has its unit changed?"
+            )
 
 
 class Category(Strict):
@@ -54,8 +89,8 @@ class Category(Strict):
     shares: dict[str, float]
 
     @classmethod
-    def learn(cls, cells: pd.Series) -> Self:
-        known = categories(cells)
+    def learn(cls, cells: pd.Series, literal: bool) -> Self:
+        known = categories(cells, literal)
         shares = np.bincount(codes(cells, known)) / len(cells)
         kept = sorted(np.argsort(-shares, kind="stable")[:MOST_CATEGORIES])
         return cls(name=cells.name, shares={known[i]: shares[i] for i in kept})
@@ -76,34 +111,6 @@ class Category(Strict):
         return rows.astype(np.float32)[which]
 
 
-class Picture(Strict):
-    """A backbone's features over one deviation, as their relative sizes mean something."""
-
-    kind: Literal["image"] = "image"
-    name: str
-    backbone: str
-    width: PositiveInt
-    deviation: PositiveFloat
-
-    @classmethod
-    def learn(cls, table: Table, cells: pd.Series, backbone: str) -> Self:
-        features = image_features(pictures.existing_images(table, cells), backbone)
-        deviation = float(Scaling.shared(features).unit) or 1.0
-        return cls(name=cells.name, backbone=backbone, width=features.shape[1], deviation=deviation)
-
-    def cells(self, table: Table) -> pd.Series:
-        """By name, or else the only column of images: a table's model can read a folder."""
-        found = [cells for _, cells in table.cells.items() if pictures.names_images(cells)]
-        return found[0] if len(found) == 1 else table.column(self.name)
-
-    def encode(self, table: Table) -> np.ndarray:
-        paths = pictures.existing_images(table, self.cells(table))
-        features = image_features(paths, self.backbone)
-        if features.shape[1] != self.width:
-            raise EndebiasError(f"{self.backbone!r} no longer gives {self.width} features.")
-        return features / self.deviation
-
-
 class Array(Strict):
     """The X of an .npz file, as it is."""
 
@@ -121,7 +128,7 @@ class Array(Strict):
         return table.array
 
 
-Input = Annotated[Number | Category | Picture | Array, Field(discriminator="kind")]
+Input = Annotated[Number | Category | Picture | Prose | Array, Field(discriminator="kind")]
 
 
 def encode(table: Table, inputs: Sequence[Input]) -> np.ndarray:
@@ -131,3 +138,10 @@ def encode(table: Table, inputs: Sequence[Input]) -> np.ndarray:
     for column, start in zip(inputs, edges, strict=False):
         features[:, start : start + column.width] = column.encode(table)
     return features
+
+
+def source_column(inputs: Sequence[Input], feature: int) -> str:
+    """The name of the column that an encoded feature came from."""
+    return inputs[
+        np.cumsum([column.width for column in inputs]).searchsorted(feature, "right")
+    ].name

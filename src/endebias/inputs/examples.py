@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs import BACKBONE
-from endebias.inputs.categories import categories, codes, is_missing
+from endebias.inputs.categories import as_text, categories, codes, is_missing
+from endebias.inputs.embedded import Networks
 from endebias.inputs.limits import check_limit
 from endebias.inputs.notices import counted, listed, notice
-from endebias.inputs.numbers import numbers, parse_numbers
-from endebias.inputs.reading import read_table
+from endebias.inputs.numbers import numbers
 from endebias.inputs.roles import Roles, assign_roles
 from endebias.inputs.table import Table
-
-FEWEST_IN_CLASS = 5
-MOST_NUMBERED_CLASSES = 20
+from endebias.inputs.targets import FEWEST_IN_CLASS, evident_task, read_classes
 
 
 @dataclass(frozen=True)
@@ -28,6 +24,7 @@ class Coded:
     column: str
     names: list[str]
     codes: np.ndarray
+    unknown: np.ndarray | bool = False  # where the value is missing
 
 
 @dataclass(frozen=True)
@@ -35,68 +32,87 @@ class Examples:
     whole: Table
     rows: np.ndarray  # the positions in `whole` that have a label
     table: Table  # those rows
-    target: str
-    y: np.ndarray  # positions in `classes`, or the values of a regression
+    label_columns: list[str]  # the target, then any further annotators
+    votes: (
+        np.ndarray
+    )  # rows × those columns: positions in `classes` or −1, or a regression's values
     classes: list[str] | None
     attributes: list[Coded]
+
+    @property
+    def target(self) -> str:
+        return self.label_columns[0]
+
+    @property
+    def y(self) -> np.ndarray:
+        """Each row's first label."""
+        first = (self.votes >= 0).argmax(axis=1) if self.classes else 0
+        return self.votes[np.arange(len(self.votes)), first]
 
     @property
     def group(self) -> Coded | None:
         return combined(self.attributes)
 
-    @property
-    def labels(self) -> np.ndarray:
-        """Each row's class, by name."""
-        return np.array(self.classes, object)[self.y]
-
     def roles(
         self,
         ignore: Sequence[str],
         categorical: Sequence[str],
-        backbone: str = BACKBONE,
+        networks: Networks | None = None,
         rows: np.ndarray | None = None,
+        group_is_input: bool = False,
+        prose: Sequence[str] = (),
     ) -> Roles:
-        """The other columns' roles, learnt from `rows` or from all. The group is not an input."""
-        skip = [self.target, *(str(self.table.column(name).name) for name in ignore)]
-        skip += [attribute.column for attribute in self.attributes]
+        """The other columns' roles, learnt from `rows` or from all."""
+        skip = [*self.label_columns, *(str(self.table.column(name).name) for name in ignore)]
+        skip += [attribute.column for attribute in self.attributes if not group_is_input]
         table = self.table if rows is None else self.table.take(rows)
-        return assign_roles(table, skip, categorical, backbone)
+        return assign_roles(table, skip, categorical, networks or Networks(), prose)
 
     def describe(self) -> list[str]:
         kind = f"the classes {listed(self.classes, 10)}" if self.classes else "a quantity"
-        lines = [f"Target: {self.target!r}, with {kind}, in {counted(len(self.y), 'row')}"]
-        if self.group:
-            lines.append(f"Group, not an input: {self.group.column!r} ({listed(self.group.names)})")
+        lines = [
+            f"Target: {listed(self.label_columns)}, with {kind}, in {counted(len(self.y), 'row')}"
+        ]
+        if group := self.group:
+            lines.append(f"Group, not an input: {group.column!r} ({listed(group.names)})")
         return lines
 
 
-def read_examples(
-    path: Path, target: str | None, groups: Sequence[str], task: str | None, decimal: str | None
+def target_of(table: Table, target: str | None) -> str:
+    name = table.target if table.path.is_dir() else target or table.target
+    if name is None:
+        raise EndebiasError(f"Give --target, one of {listed(table.cells, 30)}.")
+    return name
+
+
+def examples_of(
+    whole: Table, label_columns: Sequence[str], groups: Sequence[str], task: str | None
 ) -> Examples:
     """Rows to learn from. Without a `task`, the target's values decide, if they can."""
-    whole = read_table(path, [target] if target else [], decimal)
-    name = whole.target if path.is_dir() else target or whole.target
-    if name is None:
-        raise EndebiasError(f"Give --target, one of {listed(whole.cells, 30)}.")
-    rows = labelled_rows(whole, name)
+    names = list(dict.fromkeys(str(whole.column(name).name) for name in label_columns))
+    rows = labelled_rows(whole, names)
     table = whole if len(rows) == len(whole) else whole.take(rows)
-    cells = table.column(name)
     attributes = read_attributes(table, groups, "to learn from")
-    if cells.name in [attribute.column for attribute in attributes]:
-        raise EndebiasError(f"{cells.name!r} cannot be both the target and the group.")
+    for name in set(names) & {attribute.column for attribute in attributes}:
+        raise EndebiasError(f"{name!r} cannot be both the target and the group.")
 
-    if (task or _evident_task(table, cells)) == "regression":
-        y, classes = quantities(table, cells), None
-        if len(y) < FEWEST_IN_CLASS or not np.ptp(y):
+    cells = table.cells[names[0]]
+    if len(names) == 1 and (task or evident_task(table, cells)) == "regression":
+        values = quantities(table, cells)
+        if len(values) < FEWEST_IN_CLASS or not np.ptp(values):
             raise EndebiasError(f"{cells.name!r} needs {FEWEST_IN_CLASS} rows, not all equal.")
-    else:
-        y, classes = _classes(table, cells)
-    return Examples(whole, rows, table, str(cells.name), y, classes, attributes)
+        return Examples(whole, rows, table, names, values[:, None], None, attributes)
+    stacked = pd.concat([as_text(table.cells[name]) for name in names]).rename(names[0])
+    given, votes = ~is_missing(stacked, table.literal), np.full(len(stacked), -1)
+    votes[given], classes = read_classes(table, stacked[given])
+    return Examples(whole, rows, table, names, votes.reshape(len(names), -1).T, classes, attributes)
 
 
-def labelled_rows(table: Table, target: str) -> np.ndarray:
-    cells = table.column(target)
-    missing = is_missing(cells)
+def labelled_rows(table: Table, names: Sequence[str], known: Sequence[str] = ()) -> np.ndarray:
+    """Those with a label in any of the columns. A `known` class is one, however it is spelt."""
+    columns = [table.column(name) for name in names]
+    gaps = [is_missing(cells, table.literal) & (codes(cells, known) < 0) for cells in columns]
+    cells, missing = columns[0], np.all(gaps, axis=0)
     if missing.all():
         where = "a subfolder for each class" if table.path.is_dir() else f"labels in {cells.name!r}"
         raise EndebiasError(f"No row has a label: {table.path} needs {where}.")
@@ -104,7 +120,9 @@ def labelled_rows(table: Table, target: str) -> np.ndarray:
         places = f"{cells.index.name} {listed(cells.index[missing])}"
         if table.path.is_dir():
             places = listed(table.cells.image[missing])
-        notice(f"Left out {counted(missing.sum(), 'row')} without a label: {places}.")
+        spelt = [text for text in as_text(cells[missing]).unique() if text]
+        advice = f" If {listed(spelt)} is a class, say with --missing what is not." if spelt else ""
+        notice(f"Left out {counted(missing.sum(), 'row')} without a label: {places}.{advice}")
     return np.flatnonzero(~missing)
 
 
@@ -118,9 +136,10 @@ def quantities(table: Table, cells: pd.Series) -> np.ndarray:
 def read_attributes(table: Table, columns: Sequence[str], purpose: str) -> list[Coded]:
     attributes = []
     for name in dict.fromkeys(str(table.column(column).name) for column in columns):
-        values = categories(table.cells[name])
+        values = categories(table.cells[name], table.literal)
+        which = codes(table.cells[name], values)
         names = [text or "(missing)" for text in values]
-        attributes.append(Coded(name, names, codes(table.cells[name], values)))
+        attributes.append(Coded(name, names, which, np.array(values)[which] == ""))
     if group := combined(attributes):
         check_limit(f"The column {group.column!r}", len(group.names), f"groups {purpose}")
     return attributes
@@ -133,50 +152,9 @@ def combined(attributes: Sequence[Coded]) -> Coded | None:
     found, which = np.unique([part.codes for part in attributes], axis=1, return_inverse=True)
     values = [np.array(part.names)[row] for part, row in zip(attributes, found, strict=True)]
     names = [" & ".join(parts) for parts in zip(*values, strict=True)]
-    return Coded(" & ".join(part.column for part in attributes), names, which.ravel())
-
-
-def _evident_task(table: Table, cells: pd.Series) -> str:
-    if table.path.is_dir():
-        return "classification"
-    values, unreadable = parse_numbers(table, cells)
-    distinct = np.unique(values[~np.isnan(values)])
-    whole = bool((distinct == distinct.round()).all())
-    if unreadable.mean() > 0.5 or len(distinct) <= (MOST_NUMBERED_CLASSES if whole else 2):
-        return "classification"
-    if _rarely_repeats(cells) or (not whole and len(distinct) > MOST_NUMBERED_CLASSES):
-        return "regression"
-    raise EndebiasError(
-        f"The target {cells.name!r} holds {len(distinct):,} different numbers, which may be "
-        "classes or a quantity. Give --task classification or regression."
+    return Coded(
+        " & ".join(part.column for part in attributes),
+        names,
+        which.ravel(),
+        np.any([part.unknown for part in attributes], axis=0),
     )
-
-
-def _rarely_repeats(cells: pd.Series) -> bool:
-    counts = cells.value_counts()
-    return len(counts) > MOST_NUMBERED_CLASSES and counts.median() < FEWEST_IN_CLASS
-
-
-def _classes(table: Table, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
-    if _rarely_repeats(cells):
-        raise EndebiasError(
-            f"{cells.name!r} has {cells.nunique():,} different values in {len(cells):,} rows, like "
-            f"a quantity or an identifier. Classes need {FEWEST_IN_CLASS} rows each."
-        )
-    classes = categories(cells)
-    if len(classes) < 2:
-        raise EndebiasError(f"{cells.name!r} has only one class, {classes[0]!r}. It needs two.")
-    check_limit(f"The target {cells.name!r}", len(classes), "classes")
-    check_limit(table.path, len(cells) * len(classes), "probabilities (rows × classes)")
-    y = codes(cells, classes)
-    counts = np.bincount(y)
-    if (small := counts < FEWEST_IN_CLASS).any():
-        first = y[small[y].argmax()]
-        others = f" {small.sum()} classes are that small." if small.sum() > 1 else ""
-        raise table.cell_error(
-            cells,
-            y == first,
-            f"is a class with too few rows: {counts[first]}, and each needs {FEWEST_IN_CLASS}."
-            f"{others} Correct the label, merge the class or remove it.",
-        )
-    return y, classes

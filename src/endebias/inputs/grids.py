@@ -1,18 +1,23 @@
 """Text files and worksheets as grids of text, before any row is known to be the header."""
 
 import csv
+import gzip
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO, TextIOWrapper
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 import pyarrow as pa
+from bs4 import UnicodeDammit
 from tqdm import tqdm
 
 from endebias.core.errors import EndebiasError
 from endebias.inputs.header import HEAD, names_any
-from endebias.inputs.limits import check_limit, check_shape
+from endebias.inputs.limits import LIMITS, check_limit, check_shape
 from endebias.inputs.notices import notice
 from endebias.inputs.table import TEXT
 
@@ -20,19 +25,52 @@ SEPARATORS = ",;\t|"
 SAMPLE = 50_000  # characters; finding the separator in many more would take minutes
 
 
-def text_grid(path: Path) -> tuple[pd.DataFrame, str]:
-    """The cells and their separator. A cell past the end of its line is NA."""
+def text_of(path: Path, encoding: str | None) -> TextIO:
     check_limit(path, path.stat().st_size, "bytes of text")
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+        raw = file.read(LIMITS["bytes of text"] + 1)
+    check_limit(path, len(raw), "bytes of text")
+    if encoding is None:
+        read = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
+        text = read.unicode_markup or ""
+        if read.original_encoding and not read.original_encoding.startswith("utf"):
+            notice(f"Read {path} as {read.original_encoding}. If it is not, give --encoding.")
+    else:
+        try:
+            text = raw.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise EndebiasError(f"Could not read {path} with that --encoding: {error}.") from error
+    if "\0" in text:
+        raise EndebiasError(f"{path} is not text, or needs an --encoding such as utf-16-le.")
+    return TextIOWrapper(BytesIO(text.encode()), "utf-8", newline="")
+
+
+def json_lines(file: TextIO, path: Path) -> pd.DataFrame:
+    """An object a line. A key that a line lacks is a missing value there."""
+    records: dict[int, dict[str, str]] = {}
+    for number, line in enumerate(file, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            records[number] = {key.strip(): _text(value).strip() for key, value in record.items()}
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise EndebiasError(
+                f"{path}, line {number}: not one JSON object, as in {{…}}."
+            ) from error
+        check_shape(path, len(records), len(record))
+    check_shape(path, len(records), len({key for record in records.values() for key in record}))
+    cells = pd.DataFrame(list(records.values()), pd.Index(list(records), name="line"), dtype=TEXT)
+    return cells.fillna("")
+
+
+def text_grid(file: TextIO, path: Path) -> tuple[pd.DataFrame, str]:
+    """The cells and their separator. A cell past the end of its line is NA."""
+    separator = _separator(file.read(SAMPLE), path)
+    file.seek(0)
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            separator = _separator(file.read(SAMPLE), path)
-            file.seek(0)
-            reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-            return _grid(reader, path), separator
-    except UnicodeDecodeError as error:
-        raise EndebiasError(
-            f"{path} is not in the UTF-8 encoding. Save it as “CSV UTF-8”, or as xlsx."
-        ) from error
+        return _grid(reader, path), separator
     except csv.Error as error:
         raise EndebiasError(
             f"{path}, line {reader.line_num}: {error}. Look for a stray quote on or above it, "
@@ -75,6 +113,8 @@ def _separator(sample: str, path: Path) -> str:
 def _text(value: object) -> str:
     if isinstance(value, float):  # The added 0 keeps 1.234 from looking like thousands.
         return re.sub(r"\.\d{3}$", r"\g<0>0", f"{value:.15g}")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)
 
 

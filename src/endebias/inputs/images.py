@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -16,40 +18,67 @@ SIDE = 224
 
 @dataclass(frozen=True)
 class Crop:
-    """Resize to a square of `resize` if given, cut out the central `centre`, scale to 224."""
+    """Resize to a square of `resize` if given, cut out the central `centre`, scale to `side`."""
 
     resize: int | None = 256
     centre: int = SIDE
+    side: int = SIDE
+    white: float | None = None  # the value of white in images of more than 8 bits
+
+    @classmethod
+    def central(cls, side: int, white: float | None = None) -> Self:
+        return cls(round(side * 256 / SIDE), side, side, white)
 
 
-CENTRE_CROP = Crop()
-
-
-def open_image(path: Path) -> Image.Image:
-    """The image upright and in RGB, with transparency shown on white."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as file:
-            image = ImageOps.exif_transpose(file)
-            if image.mode.startswith("I"):  # Converting 16-bit grey directly would clip it.
-                image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
-            if image.has_transparency_data:
-                white = Image.new("RGBA", image.size, "white")
-                image = Image.alpha_composite(white, image.convert("RGBA"))
-            return image.convert("RGB")
+            yield file
     except FileNotFoundError as error:
         raise EndebiasError(f"The image {path} is missing.") from error
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise EndebiasError(f"The image {path} is corrupt or unreadable: {error}") from error
 
 
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
+
+
+def brightest(paths: Sequence[Path]) -> float | None:
+    """The largest value among images of more than 8 bits, whose formats do not say what is white.
+
+    One value for all keeps the contrast between images.
+    """
+    peaks = []
+    for path in paths:
+        with _opened(path) as image:
+            peaks += [float(np.nanmax(np.asarray(image)))] if _is_deep(image) else []
+    return max(peaks, default=0.0) or None
+
+
+def open_image(path: Path, white: float | None = None) -> Image.Image:
+    """The image upright and in RGB, with transparency shown on white."""
+    with _opened(path) as file:
+        image = ImageOps.exif_transpose(file)
+        if _is_deep(image):  # Converting it directly would clip it.
+            white = white or (255 if image.mode == "F" else 2**16 - 1)
+            levels = np.nan_to_num(np.asarray(image, float) * 255 / white)
+            image = Image.fromarray(levels.clip(0, 255).astype(np.uint8))
+        if image.has_transparency_data:
+            background = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(background, image.convert("RGBA"))
+        return image.convert("RGB")
+
+
 def read_pixels(path: Path, crop: Crop) -> np.ndarray:
-    """One image as (224, 224, 3) uint8."""
-    image = open_image(path)
+    """One image as (side, side, 3) uint8."""
+    image = open_image(path, crop.white)
     if crop.resize:
         image = image.resize((crop.resize, crop.resize), Image.Resampling.BILINEAR)
     left, top = (round((side - crop.centre) / 2) for side in image.size)
     image = image.crop((left, top, left + crop.centre, top + crop.centre))
-    return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+    return np.asarray(image.resize((crop.side, crop.side), Image.Resampling.BILINEAR))
 
 
 def pixel_batches(paths: Sequence[Path], crop: Crop, size: int = 32) -> Iterator[np.ndarray]:

@@ -11,6 +11,7 @@ LIMITS = {
     "bytes of arrays": 2_000_000_000,
     "images": 100_000,
     "input values (rows × encoded columns)": 250_000_000,
+    "annotators": 2_000,
     "classes": 1_000,
     "probabilities (rows × classes)": 20_000_000,
     "groups to learn from": 100,

@@ -1,7 +1,10 @@
 """Cells as numbers: 1234.5, 1,234.5, 1.234,5, 1 234,5, $12, 12%, and (12) or 12- for −12."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from endebias.inputs.categories import MISSING
 from endebias.inputs.table import TEXT, Table, folded
@@ -14,7 +17,7 @@ LARGEST = 1e30  # single precision must hold it
 
 def evident_decimal(cells: pd.DataFrame) -> str | None:
     """The decimal mark that the first rows show beyond doubt, if they show just one."""
-    text = cells.head(max(100_000 // max(cells.shape[1], 1), 1)).select_dtypes("string")
+    text = cells.head(max(20_000 // max(cells.shape[1], 1), 1)).select_dtypes("string")
     sample = pd.Series(text.to_numpy().ravel(), dtype=TEXT)
     shown = [
         mark
@@ -30,6 +33,10 @@ def parse_numbers(table: Table, cells: pd.Series) -> tuple[np.ndarray, np.ndarra
     """Each cell's value or NaN, and which cells hold something other than a number."""
     if cells.dtype != TEXT:
         return cells.to_numpy(float), np.zeros(len(cells), bool)
+    if table.decimal == ".":
+        with suppress(pa.ArrowInvalid):  # Most columns are plain, and this is many times quicker.
+            plain = pa.array(cells.array).cast(pa.float64())
+            return plain.to_numpy(zero_copy_only=False), np.zeros(len(cells), bool)
     which, distinct = cells.factorize()
     text = pd.Series(distinct).str.lower()
     if (unusual := text.str.contains("[^ -~]")).any():

@@ -47,11 +47,12 @@ def read_folder(folder: Path) -> Table:
         cells = pd.DataFrame({"image": names, "label": labels}, dtype=TEXT)
     except UnicodeEncodeError as error:
         raise EndebiasError(f"The name {error.object!r} is not UTF-8. Rename it.") from error
-    return Table(folder, cells.rename_axis("row"), target="label")
+    return Table(folder, cells.rename_axis("row"), target="label", literal=True)
 
 
 def names_images(cells: pd.Series) -> bool:
-    return cells.dtype == TEXT and cells.str.lower().str.endswith(SUFFIXES).mean() > 0.5
+    sample = cells.array[:: len(cells) // 20 + 1] if cells.dtype == TEXT else []
+    return 2 * sum(text.lower().endswith(SUFFIXES) for text in sample) > len(sample)
 
 
 def image_columns(table: Table) -> list[pd.Series]:

@@ -1,6 +1,7 @@
 """The one reader of users' data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.grids import sheet_grid, text_grid
+from endebias.inputs.categories import as_text, identity
+from endebias.inputs.dialect import USUAL, Dialect
+from endebias.inputs.grids import json_lines, sheet_grid, text_grid, text_of
 from endebias.inputs.header import under_header
 from endebias.inputs.limits import check_limit, check_shape
 from endebias.inputs.notices import listed
@@ -16,47 +19,59 @@ from endebias.inputs.numbers import MARKS, evident_decimal
 from endebias.inputs.pictures import read_folder
 from endebias.inputs.table import TEXT, Table
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".npz")
+SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".gz", ".xlsx", ".parquet", ".npz")
 
 
-def read_table(path: Path, wanted: Sequence[str] = (), decimal: str | None = None) -> Table:
-    """Read a file or a folder of images.
-
-    The `wanted` columns help to find the header. `decimal` is "point" or "comma".
-    """
+def read_table(path: Path, wanted: Sequence[str] = (), dialect: Dialect = USUAL) -> Table:
+    """Read a file or a folder of images. The `wanted` columns help to find the header."""
     suffix = path.suffix.lower()
     if not path.exists():
         raise EndebiasError(f"{path} does not exist.")
-    if path.is_dir():
-        return read_folder(path)
-    if suffix not in SUFFIXES:
+    if not path.is_dir() and suffix not in SUFFIXES:
         raise EndebiasError(f"{path} must be a folder of images or end in {', '.join(SUFFIXES)}.")
     try:
-        table = _arrays(path) if suffix == ".npz" else _columns(path, wanted, decimal)
+        if path.is_dir():
+            table = read_folder(path)
+        else:
+            table = _arrays(path) if suffix == ".npz" else _columns(path, wanted, dialect)
     except (EndebiasError, MemoryError):
         raise
     except Exception as error:  # The readers of these formats share no error class.
         raise EndebiasError(f"Could not read {path} as a {suffix} file: {error}") from error
     if not len(table):
         raise EndebiasError(f"{path} has no rows of data.")
-    return table
+    return _blanked(table, dialect.missing) if dialect.missing else table
 
 
-def _columns(path: Path, wanted: Sequence[str], decimal: str | None) -> Table:
-    separator = None
-    if path.suffix.lower() == ".parquet":
+def _columns(path: Path, wanted: Sequence[str], dialect: Dialect) -> Table:
+    kind, usual_mark = Path(path.name.lower().removesuffix(".gz")).suffix, None
+    if kind == ".parquet":
         cells = _parquet(path)
-    elif path.suffix.lower() == ".xlsx":
+    elif kind == ".xlsx":
         cells = under_header(sheet_grid(path, wanted), wanted, path)
+    elif kind in (".jsonl", ".ndjson"):
+        cells = json_lines(text_of(path, dialect.encoding), path)
     else:
-        grid, separator = text_grid(path)
-        cells = under_header(grid, wanted, path)
+        grid, separator = text_grid(text_of(path, dialect.encoding), path)
+        cells, usual_mark = under_header(grid, wanted, path), "." if separator == "," else None
     if len(twice := cells.columns[cells.columns.duplicated()]):
         raise EndebiasError(
             f"{path} has two columns named {twice[0]!r}. It needs a header with distinct names."
         )
-    mark = MARKS[decimal] if decimal else evident_decimal(cells)
-    return Table(path, cells, mark or ("." if separator == "," else None))
+    mark = MARKS[dialect.decimal] if dialect.decimal else evident_decimal(cells)
+    return Table(path, cells, mark or usual_mark)
+
+
+def _blanked(table: Table, missing: Sequence[str]) -> Table:
+    """With the user's own spellings of a missing value emptied, and no others counted as such."""
+    keys = set(map(identity, missing))
+
+    def blank(cells: pd.Series) -> pd.Series:
+        text = as_text(cells)
+        hit = text.isin([value for value in text.unique() if identity(value) in keys])
+        return cells.mask(hit, "" if cells.dtype == TEXT else np.nan)
+
+    return replace(table, cells=table.cells.apply(blank), literal=True)
 
 
 def _parquet(path: Path) -> pd.DataFrame:
@@ -65,7 +80,7 @@ def _parquet(path: Path) -> pd.DataFrame:
     with ParquetFile(path) as file:
         check_shape(path, file.metadata.num_rows, file.metadata.num_columns)
         frame = file.read().to_pandas(ignore_metadata=True)
-    return _numbers_or_text({name.strip(): cells for name, cells in frame.items()}, len(frame))
+    return numbers_or_text({name.strip(): cells for name, cells in frame.items()}, len(frame))
 
 
 def _arrays(path: Path) -> Table:
@@ -93,14 +108,16 @@ def _arrays(path: Path) -> Table:
     columns = {k: pd.Series(v.ravel()) for k, v in arrays.items() if v.size == len(X)}
     if "y" in arrays and "y" not in columns:
         raise EndebiasError(f"{path}: X has {len(X)} rows, but y has shape {arrays['y'].shape}.")
-    return Table(path, _numbers_or_text(columns, len(X)), array=X, target="y")
+    return Table(path, numbers_or_text(columns, len(X)), array=X, target="y")
 
 
-def _numbers_or_text(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
+def numbers_or_text(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
     def tidy(cells: pd.Series) -> pd.Series:
         if pd.api.types.infer_dtype(cells) == "decimal" or cells.dtype.kind == "f":
             return cells.astype(float)
-        return cells if cells.dtype.kind in "iu" else cells.astype(TEXT).fillna("").str.strip()
+        if cells.dtype.kind in "iu":
+            return cells.astype(float if cells.hasnans else np.int64)
+        return cells.astype(TEXT).fillna("").str.strip()
 
     tidied = {name: tidy(cells) for name, cells in columns.items()}
     return pd.DataFrame(tidied, index=pd.RangeIndex(rows)).rename_axis("row")

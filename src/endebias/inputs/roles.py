@@ -1,4 +1,4 @@
-"""Decide what each column is: a number, a category, an image, or nothing to learn from."""
+"""Decide what each column is: a number, a category, prose, an image, or nothing to learn from."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.inputs.categories import is_missing
-from endebias.inputs.encoding import Array, Category, Input, Number, Picture
+from endebias.inputs.embedded import Networks, Picture, Prose
+from endebias.inputs.encoding import MOST_CATEGORIES, Array, Category, Input, Number
 from endebias.inputs.header import UNNAMED
 from endebias.inputs.notices import listed, notice
 from endebias.inputs.numbers import parse_numbers, refuse_unusable
@@ -17,6 +18,7 @@ from endebias.inputs.pictures import any_found, names_images
 from endebias.inputs.table import Table, folded
 
 FEW = 10  # distinct values; so few are categories, even if some are numbers or the name ends in id
+FEWEST_WORDS = 3  # in prose, on average; a name has fewer
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|row)$|^unnamed: |^__index)")
 CAMEL_ID = re.compile(r"[a-z]I[dD]$")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -39,7 +41,8 @@ class Roles:
     def describe(self) -> list[str]:
         names: dict[str, list[str]] = {}
         for column in self.inputs:
-            through = f" through {column.backbone}" if isinstance(column, Picture) else ""
+            network = getattr(column, "backbone", None) or getattr(column, "encoder", None)
+            through = f" through {network}" if network else ""
             names.setdefault(f"Used as {column.kind}{through}", []).append(column.name)
         for name, reason in self.left_out.items():
             names.setdefault(f"Left out ({reason})", []).append(name)
@@ -47,20 +50,26 @@ class Roles:
 
 
 def assign_roles(
-    table: Table, skip: Sequence[str], categorical: Sequence[str], backbone: str
+    table: Table,
+    skip: Sequence[str],
+    categorical: Sequence[str],
+    networks: Networks,
+    prose: Sequence[str] = (),
 ) -> Roles:
     """A role for every column but those in `skip`."""
     if table.array is not None:
         return Roles([Array(width=table.array.shape[1])], {})
-    forced = [table.column(name).name for name in categorical]
-    found = {
-        name: (
-            Category.learn(table.cells[name])
-            if name in forced
-            else _role(table, table.cells[name], backbone)
-        )
-        for name in sorted(set(table.cells) - set(skip), key=lambda name: (folded(name), name))
-    }
+    found: dict[str, Input | str] = {}
+    as_category, as_prose = (
+        [table.column(n).name for n in names] for names in (categorical, prose)
+    )
+    for name in sorted(set(table.cells) - set(skip), key=lambda name: (folded(name), name)):
+        if name in as_category:
+            found[name] = Category.learn(table.cells[name], table.literal)
+        elif name in as_prose:
+            found[name] = Prose.learn(table.cells[name], networks.encoder)
+        else:
+            found[name] = _role(table, table.cells[name], networks)
     roles = Roles(
         [role for role in found.values() if not isinstance(role, str)],
         {name: role for name, role in found.items() if isinstance(role, str)},
@@ -71,14 +80,14 @@ def assign_roles(
     return roles
 
 
-def _role(table: Table, cells: pd.Series, backbone: str) -> Input | str:
+def _role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:
     """The column's encoding, or the reason to leave it out."""
     name, distinct = str(cells.name), cells.nunique(dropna=False)
     if distinct == 1:
         return "empty" if is_missing(cells.iloc[:1])[0] else "constant"
     if names_images(cells):
         if any_found(table, cells):
-            return Picture.learn(table, cells, backbone)
+            return Picture.learn(table, cells, networks.backbone)
         return f"images that are not found from {table.path.absolute().parent}"
     if name == UNNAMED and distinct == len(cells):
         return "identifier"
@@ -91,7 +100,16 @@ def _role(table: Table, cells: pd.Series, backbone: str) -> Input | str:
     if len(read) and (not unreadable.any() or (varied and len(read) > 4 * unreadable.sum())):
         advice = "Correct it, or name the column in --ignore or --categorical."
         refuse_unusable(table, cells, values, unreadable, advice)
-        return "identifier" if _counts_rows(values) else Number.learn(name, values)
+        if not (len(values) > FEW and distinct == len(values) and (values % 1 == 0).all()):
+            return Number.learn(cells, values)
+        if np.ptp(values) < 1.5 * len(values):  # with few gaps
+            return "identifier"
+        if values.min() >= 10**5:
+            notice(
+                f"{name!r} is used as a number, but no value repeats, as in an identifier. If it "
+                "is one, name it in --id or --ignore."
+            )
+        return Number.learn(cells, values)
     if varied:
         notice(
             f"{name!r} is not read as numbers, because {unreadable.mean():.0%} of it is text "
@@ -101,12 +119,12 @@ def _role(table: Table, cells: pd.Series, backbone: str) -> Input | str:
     filled = cells[cells != ""]
     if filled.str.lower().str.fullmatch(DATE).mean() > 0.8:
         return "date"
-    if distinct > max(FEW, len(filled) / 2):
+    rarely_repeats = distinct > max(FEW, len(filled) / 2)
+    many = distinct > MOST_CATEGORIES
+    words = filled.drop_duplicates().str.count(r"\s+|[\p{Han}\p{Hiragana}\p{Thai}]").mean() + 1
+    # Text that repeats is a category, unless it has too many values and they are whole sentences.
+    if words >= FEWEST_WORDS * (1 if rarely_repeats else 2) and (rarely_repeats or many):
+        return Prose.learn(cells, networks.encoder)
+    if rarely_repeats:
         return "identifier or free text"
-    return Category.learn(cells)
-
-
-def _counts_rows(values: np.ndarray) -> bool:
-    """Whole numbers, each once, with few gaps."""
-    dense = len(values) > FEW and np.ptp(values) < 1.5 * len(values)
-    return bool(dense and (values % 1 == 0).all() and len(np.unique(values)) == len(values))
+    return Category.learn(cells, table.literal)

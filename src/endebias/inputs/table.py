@@ -29,6 +29,7 @@ class Table:
     decimal: str | None = "."  # settles what 1,234 and 1.234 mean; None if nothing does
     array: np.ndarray | None = None  # the X of an .npz file
     target: str | None = None  # if the format says where the labels are
+    literal: bool = False  # whether only empty cells are missing, and NA or null are values
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -1,6 +1,6 @@
-"""Automatic feature reweighting (Qiu et al. 2023), on heads.
+"""Automatic feature reweighting (Qiu et al. 2023).
 
-ERM learns from 80% of the rows, then goes on with the rest, weighted by how wrong it is there.
+ERM learns from 80% of the rows. Its last layer goes on with the rest, weighted by how wrong it is.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from endebias.training.trainer import Trainer
 
 class Settings(Trial):
     first_epochs: PositiveInt = 5
-    gamma: NonNegativeFloat = 4
+    gamma: NonNegativeFloat = 10
 
 
 def fit(trainer: Trainer) -> Record:
@@ -33,4 +33,5 @@ def fit(trainer: Trainer) -> Record:
     p_label = (-cross_entropy(trainer.predict(network, TRAIN), trainer.labels)).exp()
     weights = (-trainer.setting("gamma") * p_label).exp() * balanced_counts(trainer.labels)
     weights *= held_out
+    network.freeze_body()
     return trainer.fit(network, counts=weights / weights.mean(-1, keepdim=True))

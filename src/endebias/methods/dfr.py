@@ -4,8 +4,9 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 from sklearn.linear_model import LogisticRegression
 
-from endebias.core.data import TEST, VALIDATION, Truth
+from endebias.core.data import TEST, TRAIN, VALIDATION, Truth
 from endebias.core.settings import Trial
+from endebias.inputs.scaling import Scaling
 from endebias.training.recorder import Record, linear_record
 from endebias.training.trainer import Trainer
 
@@ -16,7 +17,9 @@ class Settings(Trial):
 
 
 def fit(trainer: Trainer, validation_truth: Truth) -> Record:
-    features, test = trainer.features(VALIDATION), trainer.features(TEST)
+    train, *held_out = trainer.learnt_features(TRAIN, VALIDATION, TEST)
+    # Each feature by its own deviation, as the authors do: that decides which ones L1 keeps.
+    features, test = map(Scaling.standard(train).apply, held_out)
     truth, heads, scores = validation_truth, [], []
     for member in trainer.members:
         rng = np.random.default_rng(trainer.seed(member, "subsets"))

@@ -18,7 +18,7 @@ class Settings(Trial):
 
 
 def fit(trainer: Trainer) -> Record:
-    features, labels = normalize(trainer.features(TRAIN)), trainer.labels.cpu().numpy()
+    features, labels = normalize(*trainer.learnt_features(TRAIN)), trainer.labels.cpu().numpy()
     most = min(max(member.settings.neighbours for member in trainer.members), len(features))
     nearest = NearestNeighbors().fit(features).kneighbors(features, most, return_distance=False)
     votes = np.eye(trainer.classes)

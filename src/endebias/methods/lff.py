@@ -30,7 +30,8 @@ class Twins(nn.Module):
         plain = cross_entropy(self.debiased(batch), labels)
         losses = torch.stack([cross_entropy(biased, labels), plain]).detach()
         weights = self.difficulty(losses, rows)
-        return generalised_cross_entropy(biased, labels, self.q) + weights * plain
+        # The authors weigh the cross-entropy by q·p^q, which is q times the gradient of GCE.
+        return self.q * generalised_cross_entropy(biased, labels, self.q) + weights * plain
 
     def difficulty(self, losses: Tensor, rows: Tensor) -> Tensor:
         """b / (b + d), from each twin's smoothed loss relative to the largest in its class."""

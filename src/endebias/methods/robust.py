@@ -6,6 +6,7 @@ from torch import Tensor
 from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.settings import Trial
 from endebias.robust.classifier import RobustClassifier
+from endebias.robust.targets import Targets
 from endebias.training.losses import soft_cross_entropy
 from endebias.training.recorder import Record, linear_record
 from endebias.training.trainer import Member, Trainer
@@ -37,22 +38,11 @@ def fit_with(trainer: Trainer, attribute: np.ndarray | None) -> Record:
     )
 
 
-def balanced_mass(posterior: np.ndarray, cue: np.ndarray) -> np.ndarray:
-    """Each row's weight on each class, such that all cells of class and cue weigh about the same.
-
-    One weight a row would not do: most of it would go to the row's likelier, common class.
-    """
-    cells = np.eye(cue.max() + 1)[cue].T @ posterior
-    return posterior / (cells[cue] + 1)
-
-
 def _hand_over(trainer: Trainer, models: list[RobustClassifier]) -> Record:
-    network = trainer.network()
-    mass = trainer.tensor([balanced_mass(model.posterior_, model.cue_) for model in models])
-    counts = mass.sum(-1)
-    labels = mass / counts[..., None]
+    network, targets = trainer.network(), [Targets.of(model) for model in models]
+    labels = trainer.tensor([target.labels for target in targets])
 
     def loss(batch: Tensor, rows: Tensor) -> Tensor:
         return soft_cross_entropy(network(batch), labels[:, rows])
 
-    return trainer.fit(network, loss, counts=counts / counts.mean(-1, keepdim=True))
+    return trainer.fit(network, loss, counts=trainer.tensor([target.weights for target in targets]))

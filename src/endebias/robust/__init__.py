@@ -1,1 +1,1 @@
-"""Worst-group accuracy from noisy labels alone, and the audit built on it. Needs no torch."""
+"""Our method and its audit. `method.py` joins four parts: learners, flips, cue and balance."""

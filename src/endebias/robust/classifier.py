@@ -1,130 +1,246 @@
 """The scikit-learn classifier."""
 
 import warnings
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from endebias.core.errors import EndebiasError
-from endebias.robust.inference import Inference, cue_shares, infer, infer_nothing
-from endebias.robust.space import principal_space
+from endebias.inputs.embedded import Networks
+from endebias.inputs.encoding import encode, source_column
+from endebias.inputs.frames import as_frame, frame_table, needs_encoding
+from endebias.inputs.notices import listed, notice
+from endebias.inputs.roles import assign_roles
+from endebias.robust import arguments, summaries
+from endebias.robust.cue.search import Search
+from endebias.robust.learners.choice import candidates
+from endebias.robust.learners.softmax import calibrate
+from endebias.robust.method import FEWEST_IN_CLASS, Method
+from endebias.robust.rows import FEWEST_ROWS, Rows
+from endebias.robust.space import MAX_CELLS, MAX_COMPONENTS
 
-MIN_ROWS, MIN_CLASS_ROWS = 100, 10
-MAX_ATTRIBUTE_VALUES = 100
+FORMATS: dict[str, Any] = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
 
 
 class RobustClassifier(ClassifierMixin, BaseEstimator):
-    """A linear classifier that stays right on rare groups when labels are noisy.
+    """A classifier that stays right on rare groups when labels are noisy.
 
-    It needs no groups, clean rows or noise rate. It infers how labels were flipped, looks for a
-    spurious cue, and learns what tells the classes apart beyond that cue. Probabilities treat
-    the classes as equally common.
+    It infers how labels were flipped, looks for a spurious cue, and learns what tells the classes
+    apart beyond that cue. X is an array, a sparse matrix, or a data frame that may hold
+    categories, prose, image paths and gaps.
+
+    Parameters
+    ----------
+    estimator : None, "auto", "trees" or a scikit-learn classifier with `predict_proba`
+        None is linear. "auto" chooses between linear and boosted trees by held-out fit.
+    cue : "auto", "accept", "off", or a column of X by name or position
+        "auto" removes a cue as far as the evidence goes, but leaves one in if it is just a column.
+        "accept" removes whatever is found. "off", None and False do not look for one.
 
     Attributes
     ----------
-    classes_, coef_, intercept_ : as in `LogisticRegression`; prediction needs nothing else.
+    classes_, learner_ : the classes, and the name of the learner that was used.
+    coef_, intercept_ : as in `LogisticRegression`, if that learner is linear.
     flip_rates_ : for each true class, the share of its rows that carry another label.
+    flip_range_ : classes × 2, the lowest and highest such rates that the data allow.
+    group_flip_rates_ : a data frame of those rates for each value of the attribute or cue.
+    reliability_ : each annotator's share of right labels.
     posterior_ : rows × classes, the probability of each training row's true class.
-    cue_found_ : whether a cue was found or given. If not, only the classes are balanced.
-    cue_ : each training row's value of the cue, as a number from 0. All 0 without a cue.
+    cue_found_ : whether a cue was given, or found and removed at least in part.
+    cue_ : each training row's value of that cue, as a number from 0. All 0 without one.
+    cue_column_ : the column that a cue turned out to be, or None.
     weights_ : row weights, of mean 1, that balance the cells of true class and cue.
     rarity_ : rows × classes, from 0 to 1: how unusual each row would be in each class.
     """
 
-    def __init__(self, random_state: int | np.random.RandomState | None = None) -> None:
+    def __init__(
+        self,
+        random_state: int | np.random.RandomState | None = None,
+        *,
+        estimator: Any = None,
+        cue: Any = "auto",
+    ) -> None:
         self.random_state = random_state
+        self.estimator = estimator
+        self.cue = cue
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sensitive_features: ArrayLike | None = None) -> Self:
-        """Learn from noisy labels. `sensitive_features` gives each row's cue, if it is known."""
-        try:
-            features, targets = validate_data(self, X, y, dtype=[np.float64, np.float32])
-            check_classification_targets(targets)
-        except ValueError as error:
-            raise EndebiasError(str(error)) from error
-        self.classes_, labels, counts = np.unique(targets, return_inverse=True, return_counts=True)
-        if len(counts) < 2:
-            raise EndebiasError(f"The labels hold one class, {targets[0]}; two or more are needed.")
-        attribute = _attribute_codes(sensitive_features, len(labels))
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        space = principal_space(features, rng)
-        Z = space.project(features)
-        if len(labels) >= MIN_ROWS and counts.min() >= MIN_CLASS_ROWS:
-            result = infer(Z, labels, attribute, rng)
-        else:
-            warnings.warn(
-                f"Too few rows to infer label noise or a cue: {len(labels)} in all ({MIN_ROWS} "
-                f"needed) and {counts.min()} in class {self.classes_[counts.argmin()]} "
-                f"({MIN_CLASS_ROWS} needed). Fitting a plain class-balanced logistic regression.",
-                stacklevel=2,
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sensitive_features: ArrayLike | None = None,
+        *,
+        verified: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from noisy labels: one a row, or a column for each annotator, with gaps.
+
+        `sensitive_features` is one or more known attributes, and `verified` the checked class of
+        some rows. Both hold None or NaN where they are not known.
+        """
+        with _named_errors():
+            features = self._features(X := as_frame(X), reset=True)
+            count = features.shape[0]
+            self.classes_, votes = arguments.label_codes(y, count)
+            checked = arguments.checked_codes(verified, self.classes_, count)
+            attribute, names = arguments.attribute_codes(
+                self._attribute(X, sensitive_features), count
             )
-            result = infer_nothing(Z, labels)
-        theta = result.theta[1:] - result.theta[:1] if len(counts) == 2 else result.theta
-        self.coef_, self.intercept_ = space.restore(theta)
-        self._describe_rows(result, labels)
+            weights = arguments.row_weights(sample_weight, count)
+            rows = Rows(features, votes, checked, attribute, weights, len(self.classes_))
+            distinct, position = rows.distinct()
+            rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+            result = self._method(features.shape[1]).fit(distinct, rng)
+
+        self._result = replace(result, findings=result.findings.take(position))
+        self._rows, self._group_names = replace(rows, X=None), names
+        self._cautions = self._caution(len(distinct))
+        for caution in self._cautions:
+            warnings.warn(caution, stacklevel=2)
+        self._expose(X)
         return self
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        try:
-            features = validate_data(self, X, reset=False)
-        except ValueError as error:
-            raise EndebiasError(str(error)) from error
-        scores = features @ self.coef_.T + self.intercept_
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+    def decision_function(self, X: Any) -> np.ndarray:
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        scores = self.decision_function(X)
-        if scores.ndim == 1:
-            scores = np.column_stack([np.zeros_like(scores), scores])
-        return softmax(scores, axis=1)
+    def predict_proba(
+        self, X: Any, *, shares: Literal["balanced", "real"] = "balanced"
+    ) -> np.ndarray:
+        """With the classes equally common, as in `predict`, or as common as they really are."""
+        if shares not in ("balanced", "real"):
+            raise EndebiasError(f"shares must be 'balanced' or 'real', not {shares!r}.")
+        scores = self._scores(X)
+        factor, biases = self._real_shares if shares == "real" else (1.0, 0.0)
+        return softmax(factor * scores + biases, axis=1)
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self._scores(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def _describe_rows(self, result: Inference, labels: np.ndarray) -> None:
-        taught, posterior = result.noise.posterior, result.posterior
-        cue = np.ones((len(labels), 1)) if result.cue is None else result.cue
-        kept = np.bincount(labels, taught[labels, np.arange(len(labels))])
-        self.flip_rates_ = 1 - (kept + 1e-9) / (taught.sum(axis=1) + 1e-9)
-        self.posterior_ = posterior.T
-        self.cue_found_ = result.cue is not None
-        shares = cue_shares(posterior, cue)
-        totals = shares @ cue.T
-        # P(true class, value of the cue | row) is `ratio` × `shares` × `cue`.
-        ratio = posterior / totals
-        self.cue_ = (ratio.T @ shares * cue).argmax(axis=1)
-        weights = (ratio * (shares / (shares * (ratio @ cue) + 1) @ cue.T)).sum(axis=0)
-        self.weights_ = weights / weights.mean()
-        # Without a cue, a row is unusual in a class if its features point to another.
-        typicality = shares**2 / shares.max(axis=1, keepdims=True) @ cue.T / totals
-        if result.cue is None:
-            typicality = result.held_out / result.held_out.max(axis=0)
-        self.rarity_ = (1 - typicality.T).clip(0, 1)
+    @property
+    def coef_(self) -> np.ndarray:
+        return self._linear("weights")
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self._linear("biases")
+
+    def _linear(self, part: str) -> np.ndarray:
+        if self._result.scorer.model is not None:
+            raise AttributeError(f"The learner is {self.learner_}, which has no coefficients.")
+        values = getattr(self._result.scorer, part)
+        return values[1:] - values[:1] if len(values) == 2 else values
+
+    def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        with _named_errors():
+            return self._result.scorer(self._features(as_frame(X), reset=False))
+
+    def _features(self, X: Any, reset: bool) -> Any:
+        if reset and needs_encoding(X):
+            validate_data(self, X, skip_check_array=True)
+            roles = assign_roles(frame_table(X), [], [], Networks())
+            self._inputs = roles.inputs
+            if roles.left_out:
+                notice("; ".join(line for line in roles.describe() if line.startswith("Left")))
+        elif reset:
+            self._inputs = []
+        if self._inputs:
+            if not isinstance(X, pd.DataFrame):
+                raise EndebiasError("This model was fitted on a data frame, and needs one.")
+            return encode(frame_table(X), self._inputs)
+        features = validate_data(self, X, reset=reset, **FORMATS)
+        narrow = features.shape[1] <= MAX_COMPONENTS and np.prod(features.shape) <= 4 * MAX_CELLS
+        if not sparse.issparse(features):
+            return features
+        return features.toarray() if narrow else sparse.csr_matrix(features)
+
+    def _attribute(self, X: Any, given: ArrayLike | None) -> Any:
+        """A column named as the cue joins the attributes, and stays an input."""
+        if self.cue in ("auto", "accept", "off", None) or isinstance(self.cue, bool):
+            return given
+        frame = X if isinstance(X, pd.DataFrame) else None
+        if frame is not None and self.cue in frame:
+            cells = frame[self.cue].to_numpy(object)
+        elif isinstance(self.cue, int | np.integer) and 0 <= self.cue < np.shape(X)[1]:
+            cells = X[:, [self.cue]].toarray() if sparse.issparse(X) else np.asarray(X)[:, self.cue]
+        else:
+            raise EndebiasError(
+                f"cue must be 'auto', 'accept', 'off' or a column, not {self.cue!r}."
+            )
+        return cells if given is None else np.column_stack([np.asarray(given, object), cells])
+
+    def _method(self, columns: int) -> Method:
+        learners = candidates(self.estimator, columns, len(self.classes_))
+        if self.cue in ("off", None) or self.cue is False:
+            return Method(learners, cue=None, hedge=None)
+        return Method(learners, cue=Search(accept=self.cue == "accept"))
+
+    def _caution(self, rows: int) -> list[str]:
+        judged, small = self._result.judged, self._rows.shares.sum(axis=1) < FEWEST_IN_CLASS
+        if rows < FEWEST_ROWS:
+            return [
+                f"Too few rows to infer label noise or a cue: {rows}, and {FEWEST_ROWS} are "
+                "needed. Fitting a plain class-balanced logistic regression."
+            ]
+        if not judged.any() and not small.all():
+            return [
+                "The inputs do not predict the label on held-out rows, so no label can be judged, "
+                "and the model is no better than a guess. Is an informative column missing?"
+            ]
+        if not judged.all():
+            return [
+                f"Too few rows to judge the labels of {listed(self.classes_[~judged].tolist())}: "
+                f"a class needs {FEWEST_IN_CLASS} different rows. Those labels are believed."
+            ]
+        return []
+
+    def _expose(self, X: Any) -> None:
+        result, rows = self._result, self._rows
+        findings, cue = result.findings, summaries.removed(result.findings)
+        self.learner_, self.posterior_ = result.learner, findings.posterior.T
+        self.flip_rates_ = summaries.flip_rates(findings.posterior, rows)
+        self.flip_range_ = (self.flip_rates_[:, None] + result.margins.T * [-1, 1]).clip(0, 1)
+        self.reliability_ = summaries.reliability(findings.posterior, rows)
+        values = cue.values(findings.posterior)
+        self.cue_found_, self.cue_ = cue is findings.cue, values.argmax(axis=1)
+        by_group = [summaries.flip_rates(findings.posterior * part, rows) for part in values.T]
+        names = self._group_names if len(self._group_names) > 1 else None
+        self.group_flip_rates_ = pd.DataFrame(by_group, index=names, columns=self.classes_)
+        weights = summaries.balanced_mass(findings.posterior, cue).sum(axis=0)
+        self.weights_, self.rarity_ = weights / weights.mean(), summaries.rarity(findings).T
+        self._real_shares = 1.0, np.log(findings.posterior @ rows.weights + 1e-9)
+        if result.judged.any():
+            self._real_shares = calibrate(findings.held_out, findings.posterior * rows.weights)[:2]
+
+        self.cue_column_: Any = result.cue_column
+        if result.cue_column is not None and self._inputs:
+            self.cue_column_ = source_column(self._inputs, result.cue_column)
+        elif result.cue_column is not None and isinstance(X, pd.DataFrame):
+            self.cue_column_ = X.columns[result.cue_column]
 
 
-def _attribute_codes(sensitive_features: ArrayLike | None, rows: int) -> np.ndarray | None:
-    """A number for each combination of values, in sorted order. Missing is a value."""
-    if sensitive_features is None:
-        return None
-    values = np.asarray(sensitive_features, dtype=object)
-    if values.ndim not in (1, 2) or len(values) != rows or not values.size:
-        raise EndebiasError(
-            f"sensitive_features needs a value for each of {rows} rows, not shape {values.shape}."
-        )
-    table = pd.DataFrame(values)
-    codes = table.groupby(list(table.columns), dropna=False).ngroup().to_numpy()
-    if codes.max() >= MAX_ATTRIBUTE_VALUES:
-        raise EndebiasError(
-            f"sensitive_features has {codes.max() + 1} distinct values; at most "
-            f"{MAX_ATTRIBUTE_VALUES} can serve as groups. Bin a numeric attribute first."
-        )
-    return codes if codes.any() else None
+@contextmanager
+def _named_errors() -> Iterator[None]:
+    try:
+        yield
+    except EndebiasError:
+        raise
+    except ValueError as error:
+        raise EndebiasError(str(error)) from error

@@ -1,24 +1,29 @@
-"""The principal components in which every fit happens, and the way back to the features."""
+"""The principal components in which linear fits happen, and the way back to the features."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import gen_batches
 from sklearn.utils.extmath import randomized_svd
 
+from endebias.inputs.scaling import Scaling
+
 MAX_COMPONENTS = 384
 MAX_CELLS = 2**25  # rows × columns held as a copy at any one time
-FEW_COLUMNS = 32
 
 
 @dataclass(frozen=True)
 class Space:
-    """An affine map to uncorrelated coordinates whose variances add up to one."""
+    """An affine map to coordinates whose variances add up to one. Sparse rows stay sparse."""
 
     mean: np.ndarray
-    axes: np.ndarray
+    axes: Any
 
-    def project(self, X: np.ndarray) -> np.ndarray:
+    def project(self, X: Any) -> Any:
+        if sparse.issparse(X):
+            return sparse.csr_array(X @ self.axes, dtype="f4")
         batches = gen_batches(len(X), max(MAX_CELLS // 8 // X.shape[1], 1))
         return np.vstack([((X[rows] - self.mean) @ self.axes).astype("f4") for rows in batches])
 
@@ -28,29 +33,19 @@ class Space:
         return weights, theta[:, -1] - weights @ self.mean
 
 
-def principal_space(X: np.ndarray, rng: np.random.Generator) -> Space:
+def principal_space(X: Any, rng: np.random.Generator) -> Space:
     """The leading components of `X`, estimated from a sample of its rows if it is large."""
+    if sparse.issparse(X):
+        length = sparse.linalg.norm(X) / np.sqrt(X.shape[0]) or 1.0
+        return Space(np.zeros(X.shape[1]), sparse.eye_array(X.shape[1]) / length)
     size = min(len(X), max(MAX_CELLS // X.shape[1], 4 * MAX_COMPONENTS))
-    sample = X[rng.choice(len(X), size, replace=False)].astype(float, copy=False)
-    mean, units = sample.mean(axis=0), _units(sample)
-    sample -= mean
-    sample /= units
+    sample = X[rng.choice(len(X), size, replace=False)]
+    scaling = Scaling.by_kind(sample)
     _, lengths, axes = randomized_svd(
-        sample.astype("f4"),
+        scaling.apply(sample),
         min(MAX_COMPONENTS, *sample.shape),
         n_iter=2,
         random_state=rng.integers(2**32),
     )
     spread = np.linalg.norm(lengths) / np.sqrt(size) or 1.0
-    return Space(mean, axes.T / units[:, None] / spread)
-
-
-def _units(sample: np.ndarray) -> np.ndarray:
-    """One unit for an embedding, whose variances mean something; one a column for a table."""
-    extent = np.ptp(sample, axis=0)
-    deviation = np.where(extent > 0, sample.std(axis=0), 0)
-    variance = (deviation / (deviation.max() or 1)) ** 2
-    if variance.sum() ** 2 > FEW_COLUMNS * (variance**2).sum():
-        return np.full(len(extent), deviation.max())
-    # The floor keeps the indicator of a rare category from being blown up.
-    return np.where(extent > 0, np.maximum(deviation, extent / 10), np.inf)
+    return Space(scaling.mean, axes.T / scaling.unit[:, None] / spread)

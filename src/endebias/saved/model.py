@@ -1,51 +1,73 @@
-"""A saved model: `model.json` says how columns become features, and safetensors holds layers."""
+"""A saved model: `model.json` says how columns become features, and safetensors holds the rest."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
 from endebias.core.errors import EndebiasError
-from endebias.core.files import atomic_folder
-from endebias.core.layers import Layer, forward
+from endebias.core.layers import Layer, forward, tree_scores
+from endebias.core.publishing import current, published
 from endebias.core.settings import Strict
 from endebias.inputs.encoding import Input, encode
 from endebias.inputs.table import Table
 from endebias.saved.outputs import check_replaceable
 
-FORMAT, VERSION = "endebias-model", 1
+FORMAT, VERSION = "endebias-model", 2
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 
+class RealShares(Strict):
+    """Turns logits under equally common classes into logits under the real shares."""
+
+    factor: float
+    biases: list[float]
+
+
 class Description(Strict):
+    """Format 2 only adds fields, so a description of format 1 is read with their defaults."""
+
     format: str = FORMAT
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     method: str
     seed: int
     target: str
     group: str | None
     classes: list[str] | None  # None for a regression
     inputs: list[Input]
+    further_groups: list[str] = Field(default_factory=list)
+    identifier: str | None = None
+    missing: list[str] = Field(default_factory=list)
+    trees_factor: float | None = None
+    real_shares: RealShares | None = None
 
 
 @dataclass(frozen=True)
 class Model:
     about: Description
     layers: list[Layer]
+    trees: Any = None  # a LightGBM booster, whose scores add to the layers'
 
     def outputs(self, table: Table) -> np.ndarray:
         """A logit for each class, or one value, for each row."""
         with np.errstate(all="ignore"):
-            outputs = forward(self.layers, encode(table, self.about.inputs))
+            outputs = self._outputs(encode(table, self.about.inputs))
         if not (finite := np.isfinite(outputs).all(axis=1)).all():
             place = f"{table.cells.index.name} {table.cells.index[finite.argmin()]}"
             raise EndebiasError(f"{table.path}, {place}: a number is too large for this model.")
         return outputs
+
+    def _outputs(self, features: np.ndarray) -> np.ndarray:
+        outputs = forward(self.layers, features)
+        if self.about.trees_factor is None:
+            return outputs
+        return outputs + self.about.trees_factor * tree_scores(self.trees, features)
 
     def column_names(self) -> list[str]:
         return [column.name for column in self.about.inputs]
@@ -56,23 +78,30 @@ class Model:
             for depth, layer in enumerate(self.layers)
             for name, values in zip(("weights", "biases"), layer, strict=True)
         }
+        if self.trees:  # LightGBM's own text format, without the training machine's settings.
+            text = self.trees.model_to_string().partition("end of trees")
+            arrays["trees"] = np.frombuffer(f"{text[0]}{text[1]}\n".encode(), np.uint8)
+        fields, weights = self.about.model_dump(mode="json"), save(arrays)
+        fields["checksum"] = _checksum(fields, weights)
         check_model_folder(folder)
-        with atomic_folder(folder.resolve()) as draft:
-            (draft / DESCRIPTION).write_bytes(f"{self.about.model_dump_json(indent=1)}\n".encode())
-            (draft / WEIGHTS).write_bytes(save(arrays))
+        with published(folder) as draft:
+            (draft / DESCRIPTION).write_bytes(f"{json.dumps(fields, indent=1)}\n".encode())
+            (draft / WEIGHTS).write_bytes(weights)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        if not (folder / DESCRIPTION).is_file():
+        if not current(folder / DESCRIPTION).is_file():
             raise EndebiasError(
                 f"{folder} is not a folder written by fit: it has no {DESCRIPTION}."
             )
         try:
-            about = _description(folder / DESCRIPTION)
-            arrays = load_file(folder / WEIGHTS)
-            depths = range(len(arrays) // 2)
-            model = cls(about, [(arrays[f"{i}.weights"], arrays[f"{i}.biases"]) for i in depths])
-            probe = forward(model.layers, np.ones((1, sum(c.width for c in about.inputs))))
+            about, arrays = _contents(folder)
+            trees = _booster(arrays.pop("trees")) if about.trees_factor is not None else None
+            layers = [
+                (arrays[f"{i}.weights"], arrays[f"{i}.biases"]) for i in range(len(arrays) // 2)
+            ]
+            model = cls(about, layers, trees)
+            probe = model._outputs(np.ones((1, sum(column.width for column in about.inputs))))
         except EndebiasError:
             raise
         except ValidationError as error:
@@ -89,13 +118,18 @@ class Model:
 
 def check_model_folder(folder: Path) -> None:
     """A model may replace an earlier model, and nothing else."""
-    description = folder / DESCRIPTION
+    description = current(folder / DESCRIPTION)
     earlier = description.is_file() and FORMAT.encode() in description.read_bytes()
     check_replaceable(folder, (DESCRIPTION, WEIGHTS) if earlier else ())
 
 
-def _description(path: Path) -> Description:
-    fields = json.loads(path.read_bytes())
+def _checksum(fields: dict[str, Any], weights: bytes) -> str:
+    """Of what the description says, not of how it is spaced: git may change its line ends."""
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode() + weights).hexdigest()
+
+
+def _contents(folder: Path) -> tuple[Description, dict[str, np.ndarray]]:
+    fields = json.loads(current(path := folder / DESCRIPTION).read_bytes())
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise EndebiasError(f"{path} was not written by endebias.")
     if fields["format_version"] > VERSION:
@@ -103,7 +137,19 @@ def _description(path: Path) -> Description:
             f"{path} has the newer format version {fields['format_version']}, and this endebias "
             f"reads up to {VERSION}. Upgrade endebias."
         )
-    return Description(**fields)
+    weights, checksum = current(folder / WEIGHTS).read_bytes(), fields.pop("checksum", None)
+    if (checksum or fields["format_version"] > 1) and checksum != _checksum(fields, weights):
+        raise _damaged(folder, "its files have changed since they were saved")
+    return Description(**fields), load(weights)
+
+
+def _booster(text: np.ndarray) -> Any:
+    import lightgbm
+
+    try:
+        return lightgbm.Booster(model_str=text.tobytes().decode())
+    except lightgbm.basic.LightGBMError as error:
+        raise ValueError(str(error)) from error
 
 
 def _damaged(folder: Path, cause: str) -> EndebiasError:

@@ -4,16 +4,18 @@ from collections.abc import Collection
 from pathlib import Path
 
 from endebias.core.errors import EndebiasError
+from endebias.core.publishing import PENDING
 from endebias.inputs.notices import listed
 
-LITTER = {".DS_Store", "Thumbs.db"}  # left by file managers
+LITTER = {".DS_Store", "Thumbs.db", PENDING}  # left by file managers, or by a kill
 
 
-def check_csv(out: Path, data: Path) -> None:
-    if out.is_dir() or out.suffix.lower() != ".csv":
-        raise EndebiasError(f"--out must be a file whose name ends in .csv, not {out}.")
-    if out.exists() and data.exists() and out.samefile(data):
-        raise EndebiasError(f"Writing {out} would replace the data itself. Give another --out.")
+def check_file(out: Path, *data: Path | None, suffixes: Collection[str] = (".csv",)) -> None:
+    if out.is_dir() or out.suffix.lower() not in suffixes:
+        endings = " or ".join(suffixes)
+        raise EndebiasError(f"The output must be a file whose name ends in {endings}, not {out}.")
+    if out.exists() and any(path and path.exists() and out.samefile(path) for path in data):
+        raise EndebiasError(f"Writing {out} would replace the data itself. Give another name.")
 
 
 def check_folder(out: Path) -> None:

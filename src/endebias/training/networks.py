@@ -2,19 +2,26 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
 
 class Network(nn.Module):
-    """`embed` gives what the last layer reads, as (members, rows, width)."""
+    """`embed` gives what the last layer reads, as (members, rows, width).
+
+    That layer is float32: bfloat16 has under three digits, too few for an affinity such as 11.75.
+    """
 
     def embed(self, batch: Any) -> Tensor:
         raise NotImplementedError
 
     def output_bias(self) -> Tensor:
+        raise NotImplementedError
+
+    def freeze_body(self) -> None:
+        """From now on, train only the last layer."""
         raise NotImplementedError
 
 
@@ -44,13 +51,19 @@ class StackedMLP(Network):
         return values
 
     def embed(self, batch: Tensor) -> Tensor:
-        return self._hidden(batch).expand(len(self.weights[0]), -1, -1)
+        return self._hidden(batch).float().expand(len(self.weights[0]), -1, -1)
 
     def output_bias(self) -> Tensor:
         return self.biases[-1]
 
+    def freeze_body(self) -> None:
+        for parameter in [*self.weights][:-1] + [*self.biases][:-1]:
+            parameter.requires_grad_(False)
+
     def forward(self, batch: Tensor) -> Tensor:
-        return self._layer(len(self.weights) - 1, self._hidden(batch)).float()
+        hidden = self._hidden(batch).float()
+        with torch.autocast(hidden.device.type, enabled=False):
+            return self._layer(len(self.weights) - 1, hidden)
 
 
 class Headed(Network):
@@ -66,8 +79,16 @@ class Headed(Network):
     def output_bias(self) -> Tensor:
         return self.head.bias
 
+    def freeze_body(self) -> None:
+        self.body.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        # A frozen body's batch norms must not drift either.
+        self.body.train(mode and any(p.requires_grad for p in self.body.parameters()))
+        return self
+
     def forward(self, batch: Any) -> Tensor:
         features = self.embed(batch)
-        # bfloat16 has under three digits, too few for an affinity such as 11.75.
         with torch.autocast(features.device.type, enabled=False):
             return self.head(features)

@@ -45,8 +45,17 @@ class Trainer:
         return self.task.observed.rows(self.members[0].repeat, part)
 
     def features(self, part: int) -> np.ndarray:
+        """The frozen features, even if the network trains."""
         assert self.task.features is not None
         return self.task.features[self.rows(part)].astype(np.float32)
+
+    def learnt_features(self, *parts: int) -> list[np.ndarray]:
+        """What a last layer would read: the frozen features, or a full network's after ERM."""
+        if self.task.stacks:
+            return [self.features(part) for part in parts]
+        network = self.network("features")
+        self.train("features", network, self.plain_loss(network))
+        return [self.predict(network, part, network.embed)[0].cpu().numpy() for part in parts]
 
     def tensor(self, values: Any) -> Tensor:
         tensor = torch.as_tensor(np.asarray(values))

@@ -1,0 +1,75 @@
+"""The options that several commands share."""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+from endebias.inputs.notices import notice
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The last value of an option wins, as is usual, but not in silence."""
+        values, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple:
+                used = values[option.name]
+                notice(f"{option.opts[0]} was given {times} times, but takes one: using {used!r}.")
+        return super().parse_args(ctx, args)
+
+
+Method = StrEnum("Method", ["robust", "end", "plain"])
+Learner = StrEnum("Learner", ["auto", "linear", "trees"])
+Task = StrEnum("Task", ["classification", "regression"])
+Mark = StrEnum("Mark", ["point", "comma"])
+Shares = StrEnum("Shares", ["balanced", "real"])
+
+
+def column(text: str) -> Any:
+    return Option(metavar="COLUMN", help=text)
+
+
+def columns(text: str) -> Any:
+    return column(f"{text} May be repeated.")
+
+
+def file(text: str) -> Any:
+    return Option(metavar="FILE", help=text)
+
+
+DATA = "A CSV, TSV, JSON Lines, xlsx or Parquet table, an .npz with X and y, or a folder of images."
+Data = Annotated[Path, Argument(metavar="DATA", help=DATA)]
+Target = Annotated[str | None, column("The labels. A folder or an .npz needs none.")]
+Groups = Annotated[list[str] | None, columns("A known attribute, such as the site. Not an input.")]
+Ignore = Annotated[list[str] | None, columns("Leave this column out.")]
+Categorical = Annotated[list[str] | None, columns("Read this as categories.")]
+Text = Annotated[list[str] | None, columns("Read this as prose.")]
+Identifier = Annotated[
+    str | None, Option("--id", metavar="COLUMN", help="Copy this to the output.")
+]
+Labels = Annotated[list[str] | None, columns("Another annotator's labels, with gaps.")]
+Annotator = Annotated[
+    str | None, column("Who gave each row's label. Rows of one --id are one item.")
+]
+Verified = Annotated[str | None, column("The true class of checked rows; empty elsewhere.")]
+Decisions = Annotated[Path | None, file("Checked rows, as downloaded from the audit's report.")]
+Corrected = Annotated[Path | None, file("Write a CSV copy of the data with the checked classes.")]
+Cue = Annotated[str, Option(metavar="auto|accept|off|COLUMN", help="Which cue to remove.")]
+Learns = Annotated[Learner, Option(help="auto takes trees if they fit held-out rows better.")]
+Kind = Annotated[Task | None, Option(help="Needed if a target of numbers could be either.")]
+Decimal = Annotated[Mark | None, Option(help="Needed if 1,234 or 1.234 could be either.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of a text file, such as cp1251.")]
+Missing = Annotated[
+    list[str] | None,
+    Option(metavar="TEXT", help="What stands for no value, in place of NA, null and the like."),
+]
+Backbone = Annotated[str, Option(metavar="NAME", help="The pretrained network for images.")]
+Encoder = Annotated[str, Option(metavar="NAME", help="The sentence encoder for prose.")]
+Device = Annotated[
+    str, Option(metavar="NAME", help="For those networks: auto, cpu, cuda[:N], mps.")
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="For all random choices.")]

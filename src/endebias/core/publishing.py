@@ -1,0 +1,67 @@
+"""Several files that belong together, replaced so that a kill leaves all old or all new.
+
+A folder that holds nothing else trades places with its draft in one step, where the system can.
+Otherwise the draft moves into the folder as `.pending`, which makes it the current output, and
+its files then move up. Readers look there first, and the next writer finishes the move.
+"""
+
+import ctypes
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from endebias.core.errors import EndebiasError
+
+PENDING = ".pending-endebias"
+
+
+def current(path: Path) -> Path:
+    """Where the newest version of a published file is."""
+    pending = path.parent / PENDING / path.name
+    return pending if pending.is_file() else path
+
+
+@contextmanager
+def published(target: Path) -> Iterator[Path]:
+    """Yield an empty folder, whose files replace their namesakes in `target` on success."""
+    folder = target.resolve()
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        movable = os.access(folder.parent, os.W_OK) and not (
+            folder == Path.cwd() or os.path.ismount(folder)
+        )
+        with TemporaryDirectory(
+            prefix=".partial-", dir=folder.parent if movable else folder
+        ) as scratch:
+            (draft := Path(scratch, "draft")).mkdir()
+            yield draft
+            if not folder.exists():
+                draft.rename(folder)
+                return
+            _finish(folder)
+            alone = {path.name for path in folder.iterdir()} <= {p.name for p in draft.iterdir()}
+            draft.chmod(folder.stat().st_mode)
+            if not (movable and alone and _exchange(draft, folder)):
+                draft.rename(folder / PENDING)
+                _finish(folder)
+    except OSError as error:
+        raise EndebiasError(f"Could not write {target}: {error}") from error
+
+
+def _finish(folder: Path) -> None:
+    if (pending := folder / PENDING).is_dir():
+        files = sorted(pending.iterdir())
+        for file in files:  # First, so that no old file ever stands beside a new one.
+            (folder / file.name).unlink(missing_ok=True)
+        for file in files:
+            file.replace(folder / file.name)
+        pending.rmdir()
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Linux's renameat2, which Python does not wrap."""
+    here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if os.name == "posix" else None
+    return bool(rename and rename(here, bytes(first), here, bytes(second), exchange) == 0)

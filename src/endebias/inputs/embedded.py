@@ -1,0 +1,108 @@
+"""Columns that go through a pretrained network. Saved models hold these, so fields only get added.
+
+The features share one deviation, as their relative sizes mean something.
+"""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveFloat, PositiveInt
+
+from endebias.core.errors import EndebiasError
+from endebias.core.settings import Strict
+from endebias.inputs import BACKBONE, ENCODER, pictures
+from endebias.inputs.categories import as_text
+from endebias.inputs.images import SIDE, Crop, brightest
+from endebias.inputs.scaling import Scaling
+from endebias.inputs.table import Table
+
+TOLERANCE = 0.02  # of a fingerprint; rounding on another machine moves it far less
+
+device = ContextVar("device", default="auto")  # where the networks run; no part of a model
+
+
+@dataclass(frozen=True)
+class Networks:
+    backbone: str = BACKBONE
+    encoder: str = ENCODER
+
+
+class Embedded(Strict):
+    name: str
+    width: PositiveInt
+    deviation: PositiveFloat
+    fingerprint: list[float] | None = None  # Format 1 has none.
+
+    def _scaled(self, network: Any, name: str, items: Any) -> np.ndarray:
+        known = self.fingerprint or network.fingerprint
+        if not np.allclose(known, network.fingerprint, rtol=0, atol=TOLERANCE):
+            raise EndebiasError(
+                f"{name!r} no longer gives the features that this model learnt from: its weights "
+                "or its library have changed. Go back to the earlier ones, or fit the model again."
+            )
+        features = network(items)
+        if features.shape[1] != self.width:
+            raise EndebiasError(f"{name!r} no longer gives {self.width} features.")
+        return features / self.deviation
+
+
+class Picture(Embedded):
+    kind: Literal["image"] = "image"
+    backbone: str
+    revision: str | None = None
+    side: PositiveInt = SIDE
+    white: PositiveFloat | None = None
+
+    @classmethod
+    def learn(cls, table: Table, cells: pd.Series, backbone: str) -> Self:
+        from endebias.inputs.features import ImageEncoder
+
+        paths = pictures.existing_images(table, cells)
+        white, network = brightest(paths), ImageEncoder(backbone, device=device.get())
+        network.crop = replace(network.crop, white=white)
+        own = {"revision": network.revision, "side": network.crop.side, "white": white}
+        return cls(name=cells.name, backbone=backbone, **own, **_measured(network, paths))
+
+    def cells(self, table: Table) -> pd.Series:
+        """By name, or else the only column of images: a table's model can read a folder."""
+        found = [cells for _, cells in table.cells.items() if pictures.names_images(cells)]
+        return found[0] if len(found) == 1 else table.column(self.name)
+
+    def encode(self, table: Table) -> np.ndarray:
+        from endebias.inputs.features import ImageEncoder
+
+        paths = pictures.existing_images(table, self.cells(table))
+        crop, format1 = Crop.central(self.side, self.white), self.fingerprint is None
+        network = ImageEncoder(self.backbone, crop, device.get(), format1)
+        return self._scaled(network, self.backbone, paths)
+
+
+class Prose(Embedded):
+    kind: Literal["text"] = "text"
+    encoder: str
+
+    @classmethod
+    def learn(cls, cells: pd.Series, encoder: str) -> Self:
+        network = _text_encoder(encoder, device.get())
+        return cls(name=cells.name, encoder=encoder, **_measured(network, as_text(cells).tolist()))
+
+    def encode(self, table: Table) -> np.ndarray:
+        texts = as_text(table.column(self.name)).tolist()
+        return self._scaled(_text_encoder(self.encoder, device.get()), self.encoder, texts)
+
+
+@lru_cache(1)
+def _text_encoder(name: str, device: str) -> Any:
+    from endebias.inputs.sentences import TextEncoder
+
+    return TextEncoder(name, device)
+
+
+def _measured(network: Any, items: Any) -> dict[str, Any]:
+    features = network(items)
+    deviation = float(Scaling.shared(features).unit) or 1.0
+    return {"width": features.shape[1], "deviation": deviation, "fingerprint": network.fingerprint}

@@ -1,0 +1,125 @@
+"""The groups that matter, each with its size, classes, noise and held-out accuracy."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.scores import FEWEST_ROWS
+from endebias.review import naming
+from endebias.review.traits import Columns, Trait, traits
+from endebias.review.verdicts import given_labels
+from endebias.robust.classifier import RobustClassifier
+from endebias.robust.result import Findings
+
+EXAMPLES = 4  # rows of each class, for each group
+FIELDS = [
+    "kind",
+    "description",
+    "rows",
+    "class_shares",
+    "noise",
+    "weakest_class",
+    "before",
+    "after",
+    "examples",
+]
+
+
+def group_values(model: RobustClassifier) -> np.ndarray:
+    """Each row's value of the attribute or cue, even if that cue was left in."""
+    findings = model._result.findings
+    if findings.cue is None:
+        return np.zeros(len(model.cue_), int)
+    return findings.cue.values(findings.posterior).argmax(axis=1)
+
+
+def groups_table(
+    model: RobustClassifier, columns: Columns
+) -> tuple[pd.DataFrame, list[np.ndarray], pd.DataFrame]:
+    """The groups, each one's rows, and the held-out scores of the plain model and of ours."""
+    scored = np.flatnonzero(~np.isnan(model._result.findings.plain[0]))
+    findings, labels = model._result.findings.take(scored), given_labels(model)[scored]
+    known = traits(columns, scored) if model._result.judged.any() else []
+    sampled = [replace(trait, rows=trait.rows[scored]) for trait in known]
+    named = list(_named(model, group_values(model), scored, sampled))
+    weak = [
+        (
+            "weak",
+            " and ".join(known[i].text for i in chosen),
+            np.all([known[i].rows for i in chosen], 0),
+        )
+        for chosen in naming.weak_groups(sampled, findings.posterior, findings.plain.argmax(axis=0))
+    ]
+    lines = [
+        {"kind": kind, "description": text, "rows": rows.sum()}
+        | _measure(findings, labels, rows[scored], model.classes_)
+        | {"examples": scored[_examples(findings, rows[scored], kind)].tolist()}
+        for kind, text, rows in [*named, *weak]
+    ]
+    scores = _scores(findings, labels, [rows[scored] for *_, rows in named or weak])
+    return pd.DataFrame(lines, columns=FIELDS), [rows for *_, rows in [*named, *weak]], scores
+
+
+def _named(
+    model: RobustClassifier, values: np.ndarray, scored: np.ndarray, known: list[Trait]
+) -> Iterator[tuple[str, str, np.ndarray]]:
+    for value in np.unique(values[scored]) if model._result.findings.cue else []:
+        rows = values == value
+        if len(model._group_names) > 1:
+            yield "given", model._group_names[value], rows
+        else:
+            yield "cue", naming.describe(rows[scored], known) or f"value {value} of the cue", rows
+
+
+def _recalls(findings: Findings, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Of each inferred true class in `rows`; NaN for one too small to score, unless all are."""
+    mass = findings.posterior[:, rows]
+    right = scores[:, rows].argmax(axis=0) == np.arange(len(mass))[:, None]
+    sizes = mass.sum(axis=1)
+    enough = sizes >= min(FEWEST_ROWS, sizes.max())
+    return np.where(enough, (mass * right).sum(axis=1) / (sizes + 1e-9), np.nan)
+
+
+def _measure(
+    findings: Findings, labels: np.ndarray, rows: np.ndarray, classes: np.ndarray
+) -> dict[str, Any]:
+    before, after = (_recalls(findings, s, rows) for s in (findings.plain, findings.held_out))
+    weakest, shares = np.nanargmin(before), findings.posterior[:, rows].mean(axis=1)
+    return {
+        "class_shares": dict(zip(classes.tolist(), shares.round(3).tolist(), strict=True)),
+        "noise": 1 - findings.posterior[labels[rows], np.flatnonzero(rows)].mean(),
+        "weakest_class": classes[weakest],
+        "before": before[weakest],
+        "after": after[weakest],
+    }
+
+
+def _examples(findings: Findings, rows: np.ndarray, kind: str) -> np.ndarray:
+    """The clearest members from each of the main classes: what they share is the group."""
+    clear = findings.posterior * rows
+    if kind == "cue" and findings.cue:
+        clear = clear * findings.cue.likelihood.max(axis=1)
+    classes = np.argsort(-clear.sum(axis=1), kind="stable")[:2]
+    best = [np.argsort(-clear[c], kind="stable")[:EXAMPLES] for c in classes]
+    return np.concatenate([top[clear[c, top] > 0.5] for c, top in zip(classes, best, strict=True)])
+
+
+def _scores(findings: Findings, labels: np.ndarray, groups: list[np.ndarray]) -> pd.DataFrame:
+    everyone, lines = np.ones(len(labels), bool), {}
+    for name, scores in (("plain", findings.plain), ("robust", findings.held_out)):
+        guesses = scores.argmax(axis=0)
+        big = [
+            rows for rows in groups if findings.posterior[:, rows].sum(axis=1).max() >= FEWEST_ROWS
+        ]
+        lines[name] = {
+            "accuracy": findings.posterior[guesses, np.arange(len(labels))].mean(),
+            "balanced_accuracy": np.nanmean(_recalls(findings, scores, everyone)),
+            "worst_group": min(
+                np.nanmin(_recalls(findings, scores, rows)) for rows in [everyone, *big]
+            ),
+            "agreement_with_labels": (guesses == labels).mean(),
+        }
+    return pd.DataFrame(lines).T.where(np.full((2, 4), findings.plain.any()))

@@ -1,0 +1,1 @@
+"""The search for a cue: something that goes with the class without being its reason."""

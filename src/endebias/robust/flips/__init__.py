@@ -1,0 +1,1 @@
+"""How labels were flipped, and what each row's true class probably is."""

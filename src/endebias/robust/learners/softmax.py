@@ -1,0 +1,84 @@
+"""Ridge-penalised softmax regression: several models in one pass over the rows.
+
+Arrays end in classes × rows, because NumPy sums over a short last axis slowly.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+# From logits (models × classes × rows) to the summed loss and its slope in each logit.
+Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+def soft_label_loss(mass: np.ndarray) -> Loss:
+    """Cross-entropy, where `mass` is each row's weight on each class."""
+    total = mass.sum(axis=-2, keepdims=True)
+
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        gaps = scores - scores.max(axis=-2, keepdims=True)
+        odds = np.exp(gaps)
+        sums = odds.sum(axis=-2, keepdims=True)
+        value = (total * np.log(sums)).sum(dtype=float) - (mass * gaps).sum(dtype=float)
+        return value, odds * (total / sums) - mass
+
+    return loss
+
+
+def noisy_label_loss(likelihood: np.ndarray, weights: np.ndarray) -> Loss:
+    """Minus the log-likelihood of observed labels, given P(observed label | true class)."""
+
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        p = softmax(scores, axis=-2)
+        joint = p * likelihood
+        evidence = joint.sum(axis=-2, keepdims=True)
+        return -(weights * np.log(evidence)).sum(dtype=float), weights * (p - joint / evidence)
+
+    return loss
+
+
+def logits(Z: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    """Scores for each model, class and row. The last entry of a weight vector is its intercept."""
+    flat = theta.reshape(-1, theta.shape[-1]).astype(Z.dtype)
+    return (flat[:, :-1] @ Z.T + flat[:, -1:]).reshape(*theta.shape[:-1], -1)
+
+
+def fit_softmax(
+    Z: np.ndarray, loss: Loss, offset: np.ndarray, ridge: float, start: np.ndarray
+) -> np.ndarray:
+    """The weights, shaped like `start`, that minimise `loss(logits + offset)` plus the ridge."""
+    penalty = np.append(np.full(Z.shape[1], ridge), 0.0)
+    # The columns are uncorrelated, so the Hessian is nearly this diagonal and few steps suffice.
+    variance = np.append((Z * Z).mean(axis=0), 1.0)
+    step = 1 / np.sqrt(0.1 * variance + penalty)
+
+    def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        theta = scaled.reshape(start.shape) * step
+        value, slope = loss(logits(Z, theta) + offset)
+        slope = slope.reshape(-1, Z.shape[0])
+        gradient = np.column_stack([slope @ Z, slope.sum(axis=1)]).reshape(start.shape)
+        return value + (penalty * theta**2).sum() / 2, ((gradient + penalty * theta) * step).ravel()
+
+    options = {"maxiter": 100, "ftol": 1e-5}
+    best = minimize(objective, (start / step).ravel(), jac=True, method="L-BFGS-B", options=options)
+    return best.x.reshape(start.shape) * step
+
+
+def calibrate(
+    scores: np.ndarray, mass: np.ndarray, offset: np.ndarray | float = 0.0
+) -> tuple[float, np.ndarray, float]:
+    """The factor and the class biases under which `scores` fit `mass` best, and the mean loss."""
+    loss, spread = soft_label_loss(mass / mass.sum()), scores.std() or 1.0
+    unit = scores / spread
+
+    def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = loss(values[0] * unit + values[1:, None] + offset)
+        return value, np.append((slope * unit).sum(), slope.sum(axis=1))
+
+    # Separable classes would send the factor to infinity, and useless scores below zero.
+    bounds = [(0.01, 20), *[(None, None)] * len(scores)]
+    start = np.append(1, np.zeros(len(scores)))
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    return best.x[0] / spread, best.x[1:], best.fun

@@ -1,0 +1,44 @@
+"""What a user's own training loop needs."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from endebias.robust import summaries
+from endebias.robust.classifier import RobustClassifier
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Train with `(weights * cross_entropy(logits, labels, reduction="none")).mean()`."""
+
+    labels: np.ndarray  # rows × classes: soft labels
+    weights: np.ndarray  # of mean 1
+    classes: np.ndarray
+
+    @classmethod
+    def of(cls, model: RobustClassifier) -> Self:
+        findings = model._result.findings
+        mass = summaries.balanced_mass(findings.posterior, summaries.removed(findings)).T
+        weights = mass.sum(axis=1)
+        labels = mass / weights[:, None]
+        return cls(labels.astype("f4"), (weights / weights.mean()).astype("f4"), model.classes_)
+
+
+def training_targets(
+    X: Any,
+    y: ArrayLike,
+    *,
+    sensitive_features: ArrayLike | None = None,
+    verified: ArrayLike | None = None,
+    cue: Any = "auto",
+    random_state: int | None = 0,
+) -> Targets:
+    """Soft labels and row weights with which any network trains robustly.
+
+    X is what `RobustClassifier` takes, such as frozen features, or a list of texts or image paths.
+    """
+    model = RobustClassifier(random_state, estimator="auto", cue=cue)
+    return Targets.of(model.fit(X, y, sensitive_features, verified=verified))

@@ -1,0 +1,1 @@
+"""The real-world benchmark: our method and its peers on tables, texts and images."""

@@ -1,0 +1,75 @@
+"""Miniatures of the checkpoints that people name, built here with untrained weights."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers as hf
+from PIL import Image
+
+from endebias import EndebiasError
+from endebias.inputs.backbones import Backbone
+from endebias.inputs.features import ImageEncoder
+from endebias.inputs.images import Crop
+
+TINY = {
+    "hidden_size": 16,
+    "intermediate_size": 16,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+}
+VISION = TINY | {"image_size": 48, "patch_size": 16}
+TWO_TOWERS = {"text_config": TINY, "vision_config": VISION}
+SQUARE = {"size": {"height": 48, "width": 48}}
+MODELS = {
+    "classifier": lambda: hf.ViTForImageClassification(hf.ViTConfig(**VISION)),
+    "half": lambda: hf.ViTModel(hf.ViTConfig(**VISION)).half(),
+    "mae": lambda: hf.ViTMAEModel(hf.ViTMAEConfig(**VISION)),
+    "clip": lambda: hf.CLIPModel(hf.CLIPConfig(**TWO_TOWERS)),
+    "siglip": lambda: hf.SiglipModel(hf.SiglipConfig(**TWO_TOWERS)),
+}
+
+
+def saved(kind, folder):
+    MODELS[kind]().save_pretrained(folder)
+    hf.ViTImageProcessor(**SQUARE).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_features_come_from_the_checkpoint_alone_at_its_own_size(kind, tmp_path):
+    name = saved(kind, tmp_path)
+    first, second = Backbone(name), Backbone(name)
+    assert (first.side, first.probe(48).shape) == (48, (16,))
+    torch.testing.assert_close(first.probe(48), second.probe(48))
+
+
+def test_a_size_that_a_backbone_cannot_take_is_refused_by_name(tmp_path):
+    with pytest.raises(EndebiasError, match=r"224 × 224 pixels; it was made for 48"):
+        ImageEncoder(saved("classifier", tmp_path), Crop())
+
+
+def test_missing_weights_are_refused(tmp_path):
+    name, path = saved("half", tmp_path), tmp_path / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"num_hidden_layers": 2}))
+    with pytest.raises(EndebiasError, match="lacks the weights"):
+        Backbone(name)
+
+
+def test_format_1_keeps_its_random_pooler_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="drawn at random"):
+        assert ImageEncoder(saved("classifier", tmp_path), format1=True).backbone.pools
+
+
+def test_a_model_refuses_a_backbone_that_has_changed(cli):
+    for number, colour in enumerate(np.random.default_rng(0).integers(0, 255, (12, 3))):
+        (path := Path("photos", "ab"[number % 2], f"{number}.png")).parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        Image.new("RGB", (9, 9), tuple(colour)).save(path)
+    cli(f"fit photos --backbone {saved('clip', Path('net'))} --out model")
+    cli("predict model photos --out p.csv")
+    saved("clip", Path("net"))
+    assert "no longer gives the features" in cli("predict model photos --out p.csv", status=1).err

@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from endebias import audit
+from endebias.review.naming import describe
+from endebias.review.traits import Columns, traits
+
+
+def test_a_planted_weak_group_is_named_and_measured():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=6000)
+    X = pd.DataFrame(
+        {"housing": rng.choice(["yes", "no"], 6000), "age": rng.integers(21, 74, 6000)}
+    )
+    blind = ((X.housing == "yes") & (X.age > 60)).to_numpy()
+    X["income"] = rng.normal(4 * y * ~blind)
+    group = audit(X, y, estimator=None, cue="off").groups.iloc[0]
+    assert (
+        set(group.description.split(" and ")) <= {"housing = yes", "age > 60", "age > 61"}
+        and " and " in group.description
+    )
+    assert group.rows == pytest.approx(blind.sum(), rel=0.1)
+    assert (group.weakest_class, group.before < 0.3) == (1, True)
+
+
+def test_a_cue_in_a_table_is_named_by_its_column(loans):
+    groups = audit(loans.frame.drop(columns="repaid"), loans.frame.repaid).groups
+    cues = groups[groups.kind == "cue"].set_index("description").rows
+    assert cues.to_dict() == {
+        f"branch = {k}": n for k, n in loans.frame.branch.value_counts().items()
+    }
+
+
+def test_texts_are_described_by_their_telling_words():
+    rng = np.random.default_rng(0)
+    inside = np.arange(400) < 100
+    texts = [
+        " ".join([*rng.choice(["good", "bad", "slow"], 2), "pizza" if row else "hotel"])
+        for row in inside
+    ]
+    known = traits(
+        Columns(pd.DataFrame(index=range(400)), pd.DataFrame({"review": texts})), np.arange(400)
+    )
+    assert describe(inside, known).startswith("review with words like “pizza”")

@@ -1,0 +1,57 @@
+"""The docs' walk-throughs run as written, and do what they say."""
+
+import json
+import re
+import runpy
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+
+from tests.stages.checkout import ENVIRONMENT
+
+PAGES = Path(__file__).parents[1] / "docs/walkthroughs"
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(PAGES / "make_data.py")
+
+    def run(page):
+        names, said = {}, ""
+        for kind, code in re.findall(r"```(sh|python)\n(.*?)```", (PAGES / page).read_text(), re.S):
+            if kind == "python":
+                with torch.random.fork_rng(devices=[]):
+                    torch.manual_seed(0)
+                    exec(code, names)
+            else:
+                said += subprocess.check_output(["sh", "-ec", code], env=ENVIRONMENT, text=True)
+        return names, said
+
+    return run
+
+
+def test_table(follow):
+    assert "A possible cue is the column 'branch'" in follow("table.md")[1]
+    assert json.loads(Path("scores.json").read_text())["worst"]["accuracy"] > 0.85
+
+
+def test_text(follow):
+    names, said = follow("text.md")
+    assert "lowest first: 'worker 4" in said
+    assert pd.read_csv("predictions.csv").prediction.tolist() == ["good", "bad"]
+    assert names["reliability"].tolist() == pytest.approx([0.95, 0.9, 0.8, 0.55], abs=0.08)
+
+
+def test_images(follow):
+    from sklearn.datasets import load_digits
+
+    names, _ = follow("images.md")
+    rows = [int(Path(path).stem) for path, _ in names["folder"].samples]
+    is_zero = torch.tensor(load_digits(n_class=2).target[rows] == 0)
+    right = names["network"](names["images"]).argmax(1) == is_zero
+    assert right[names["colour"] == is_zero].float().mean() > 0.85  # the unusual colour
+    assert (pd.read_csv("audit/audit.csv").verdict == "mislabelled").sum() > 15
