@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup repro show test lint bench gpu
+.PHONY: setup repro show test lowest lint bench gpu
 
 setup: .venv/installed
 
@@ -27,6 +27,17 @@ show: setup
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+
+# The library at the oldest versions that pyproject.toml allows.
+lowest: setup
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct \
+		--requirement pyproject.toml --extra experiments --editable .
+	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint requirements.txt \
+		hypothesis pytest pytest-xdist
+	PATH=$(CURDIR)/.venv/lowest/bin:$$PATH python -m pytest --numprocesses 2 tests/inputs \
+		tests/saved tests/released tests/cli/test_commands.py tests/cli/test_images.py \
+		tests/methods/test_details.py
 
 lint: setup
 	$(BIN)/ruff check

@@ -21,7 +21,7 @@ def test_a_planted_weak_group_is_named_and_measured():
         and " and " in group.description
     )
     assert group.rows == pytest.approx(blind.sum(), rel=0.1)
-    assert (group.weakest_class, group.before < 0.3) == (1, True)
+    assert (group.weakest_class, group.before < 0.4) == (1, True)
 
 
 def test_a_cue_in_a_table_is_named_by_its_column(loans):

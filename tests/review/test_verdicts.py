@@ -46,7 +46,9 @@ def test_suggests_the_true_label_and_only_for_suspect_rows(planted):
     assert rows.row.tolist() == list(range(3000))
     assert (rows.label == NAMES[labels]).all()
     assert ((rows.suggested_label != rows.label) == accused).all()
-    assert (rows.suggested_label == NAMES[truth.target])[accused].mean() > 0.9
+    assert (rows.suggested_label == NAMES[truth.target])[
+        rows.verdict == "mislabelled"
+    ].mean() > 0.95
     assert result.flip_rates.to_dict() == pytest.approx(dict.fromkeys(NAMES, 0.2), abs=0.04)
 
 

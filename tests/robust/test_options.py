@@ -81,12 +81,13 @@ def test_rows_of_no_weight_teach_nothing(rng):
     assert case.worst_group(model.predict(case.held_out)) > norm.cdf(1.5) - 0.04
 
 
-def test_an_attribute_known_for_a_tenth_of_the_rows_is_spread(rng):
-    case = gaussian(0, columns=20, cue=3)
+@pytest.mark.parametrize("draw", [0, 1, 2])
+def test_an_attribute_known_for_a_tenth_of_the_rows_is_spread(draw):
+    case = gaussian(draw, columns=20, cue=3)
     known = np.where(np.arange(4000) < 400, case.truth.attribute, None)
     model = RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), known)
     assert len(model.group_flip_rates_) == 2
-    assert case.worst_group(model.predict(case.held_out)) > 0.8
+    assert case.worst_group(model.predict(case.held_out)) > 0.85
 
 
 def test_a_cue_that_is_a_column_is_reported_and_removed_only_on_request(loans):

@@ -206,12 +206,13 @@ def _source(**given: Any) -> Any:
 
     lists = {key: given[key] or [] for key in ("ignore", "categorical", "text", "labels")}
     single = ("target", "task", "identifier", "annotator", "verified", "decisions", "corrected")
+    named: dict[str, Any] = lists | {key: given[key] for key in single}
     return Source(
         path=given["data"],
         groups=given["group"] or [],
         dialect=_dialect(given["decimal"], given["encoding"], given["missing"]),
         networks=Networks(given["backbone"], given["encoder"]),
-        **lists | {key: given[key] for key in single},
+        **named,
     )
 
 

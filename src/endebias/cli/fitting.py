@@ -83,7 +83,9 @@ def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.
         np.where(data.checked < 0, examples.y, data.checked),
         ENDClassifier if examples.classes else ENDRegressor,
     )
-    fitted = kind(random_state=seed, **({"tau": None} if method == "plain" else {}))
+    fitted = kind(random_state=seed)
+    if method == "plain":
+        fitted.set_params(tau=None)
     fitted.fit(data.X, y)
     if fitted.tau_ is None:
         return Model(Description(**about, method="plain"), fitted.layers_), pd.DataFrame()

@@ -31,7 +31,9 @@ def investigate(
     examples = data.examples
     named = [] if cue in CHOICES else read_attributes(examples.table, [cue], "to learn from")
     group = combined([*examples.attributes, *named])
-    attribute = group and np.where(group.unknown, None, np.array(group.names, object)[group.codes])
+    attribute = None
+    if group:
+        attribute = np.array([*group.names, None], object)[np.where(group.unknown, -1, group.codes)]
     names = np.array([*(examples.classes or []), None], object)
     labels = names[examples.votes] if len(examples.label_columns) > 1 else names[examples.y]
     model = RobustClassifier(seed, estimator=estimator, cue=cue if cue in CHOICES else "auto")

@@ -20,6 +20,9 @@ class Backbone(nn.Module):
 
     mean: Tensor
     deviation: Tensor
+    network: Any
+    width: int
+    side: int
 
     def __init__(self, name: str, any_pooler: bool = False) -> None:
         super().__init__()
@@ -65,7 +68,7 @@ class Backbone(nn.Module):
         import timm
 
         publisher, _, model = self.name.partition("/")
-        self.network: Any = timm.create_model(model, pretrained=publisher == "timm", num_classes=0)
+        self.network = timm.create_model(model, pretrained=publisher == "timm", num_classes=0)
         config = self.network.pretrained_cfg
         self.width, self.side = self.network.head_hidden_size, config["input_size"][-1]
         self.revision = config.get("tag")

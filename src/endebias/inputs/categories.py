@@ -34,9 +34,10 @@ def _missing(texts: Collection[str], literal: bool) -> set[str]:
         return {""}
     found = {text for text in texts if folded(text) in MISSING}
     others = [text for text in texts if text not in found]
-    if len(others) > 1 and all(re.fullmatch("[A-Za-z]{2}", text) for text in others):
-        codes = sum(text.isupper() for text in others) > 1
-        found -= {text for text in found if codes and folded(text) == "na"}
+    capitals = {text for text in others if text.isupper()}
+    short = all(re.fullmatch("[A-Za-z]{2,5}", text) for text in others)
+    if short and len(capitals) > 1 and min(map(len, capitals)) == 2 and "YES" not in capitals:
+        found -= {text for text in found if folded(text) == "na"}
     return found
 
 
@@ -45,6 +46,8 @@ def categories(cells: pd.Series, literal: bool = False) -> list[str]:
     spellings: dict[str, list[str]] = {}
     counts = as_text(cells).value_counts().sort_index().sort_values(ascending=False, kind="stable")
     missing = _missing(counts.index, literal)
+    if not literal and "NA" in counts.index and "NA" not in missing:
+        notice(f"In {cells.name!r}, NA is read as a code. If it means no value, give --missing NA.")
     for text in counts.index:
         spellings.setdefault("" if text in missing else identity(text), []).append(text)
     if merged := [text for key, texts in spellings.items() if key for text in texts[1:]]:

@@ -142,6 +142,5 @@ def encode(table: Table, inputs: Sequence[Input]) -> np.ndarray:
 
 def source_column(inputs: Sequence[Input], feature: int) -> str:
     """The name of the column that an encoded feature came from."""
-    return inputs[
-        np.cumsum([column.width for column in inputs]).searchsorted(feature, "right")
-    ].name
+    ends = np.cumsum([column.width for column in inputs])
+    return inputs[int(ends.searchsorted(feature, "right"))].name

@@ -156,5 +156,5 @@ def combined(attributes: Sequence[Coded]) -> Coded | None:
         " & ".join(part.column for part in attributes),
         names,
         which.ravel(),
-        np.any([part.unknown for part in attributes], axis=0),
+        np.logical_or.reduce([part.unknown for part in attributes]),
     )

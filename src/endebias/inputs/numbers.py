@@ -76,6 +76,7 @@ def _read(text: pd.Series, mark: str) -> np.ndarray:
     between = f"[{OTHER[mark]} '\N{RIGHT SINGLE QUOTATION MARK}]"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{between}\d{{3}})+)"
     number = rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?"
+    number = number.replace(r"\d", "[0-9]")  # Python's \d takes the digits of every script.
     valid = text.str.fullmatch(rf"(?:[+-]?(?:[$€£¥] ?)?|[$€£¥]-){number}(?: ?[$€£¥%])?")
     digits = text.where(valid).str.replace(rf"{between}|[$€£¥%+]", "", regex=True)
     values = digits.str.replace(",", ".").astype("float64[pyarrow]")

@@ -50,13 +50,16 @@ def weak_groups(
         return []
     members, mass = _matrix(traits), posterior.T.astype("f4")
     missed = mass * (guesses[:, None] != np.arange(len(posterior)))
+    mass, missed = (np.column_stack([values, values.sum(axis=1)]) for values in (mass, missed))
     usual = missed.sum(axis=0) / (mass.sum(axis=0) + 1e-9)
 
     def weakness(within: np.ndarray) -> np.ndarray:
         """For each trait together with `within`, in standard errors, in its weakest class."""
         sizes, errors = (members @ (values * within[:, None]) for values in (mass, missed))
         excess = (errors - usual * sizes) / np.sqrt(sizes * (usual * (1 - usual) + 0.01) + 1e-9)
-        return np.where(sizes >= FEWEST_ROWS, excess, 0).max(axis=1)
+        weakest = np.where(sizes >= FEWEST_ROWS, excess, 0)[:, :-1].max(axis=1)
+        # Any good predictor's low end hides one class, so errors in all classes together rank it.
+        return weakest + (weakest >= CHANCE_ERRORS) * excess[:, -1].clip(0)
 
     alone = weakness(np.ones(len(guesses), "f4"))
     scored: dict[tuple[int, ...], float] = {(first,): score for first, score in enumerate(alone)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -43,18 +44,20 @@ class Investigation:
         """From a sample's findings to all `rows`, given the `scores` of the sample's model."""
         cue, hint = None, np.zeros_like(scores)
         if found := sample.cue:
-            given = given_cue(rows.attribute, design)
-            cue = given or Cue(spread(kept, found.likelihood, design), found.strength)
+            if rows.attribute.max() > 0:
+                cue = given_cue(rows.attribute, design, lambda: (rows.shares, None))
+            else:
+                cue = Cue(spread(kept, found.likelihood, design), found.strength)
             hint = cue.strength * np.log(found.shares(sample.posterior) @ cue.likelihood.T)
         factor, biases, _ = calibrate(sample.held_out, sample.belief, hint[:, kept])
         belief = log_softmax(factor * scores + biases[:, None] + hint, axis=0)
-        groups = cue.values(rows.shares) if cue and rows.attribute.max() > 0 else None
+        groups = cue.likelihood if cue and rows.attribute.max() > 0 else None
         posteriors = self.posteriors(rows, Votes.of(rows, groups), belief)
         # The plain model is not kept, so outside the sample it has no scores.
         arrays = [*posteriors, np.exp(belief), scores.copy(), np.full_like(scores, np.nan)]
         for array, known in zip(arrays, vars(sample).values(), strict=False):
             array[:, kept] = known
-        return Findings(*arrays, cue)  # type: ignore[call-arg]
+        return Findings(*arrays, cue)  # type: ignore[call-arg, arg-type]
 
 
 def investigate(
@@ -67,14 +70,25 @@ def investigate(
     search: Callable[..., Finding] | None,
 ) -> tuple[Investigation, Votes]:
     """`scores` are the learner's held-out ones for the labels as given."""
-    cue, rng = given_cue(rows.attribute, design), np.random.default_rng(design.seed)
+    rng = np.random.default_rng(design.seed)
     neighbours = None if sparse.issparse(design.Z) else neighbour_average(design.Z, rng)
-    groups = cue.values(rows.shares) if cue else None
-    witnesses = Witnesses(rows, design, scores, linear, neighbours, groups)
-    found, votes = Finding(), witnesses.votes
-    if cue:
-        hint = cue.hint(witnesses.flips.posterior(votes) * rows.weights)
+    gather = partial(Witnesses, rows, design, scores, linear, neighbours)
+
+    def searched(witnesses: Witnesses) -> Finding:
+        if search and judged.any() and neighbours is not None:
+            return search(design, rows.labels, witnesses, neighbours)
+        return Finding()
+
+    def unaided() -> tuple[np.ndarray, Cue | None]:
+        found = searched(witnesses := gather(None))
+        return (found.flips or witnesses.flips).posterior(witnesses.votes), found.cue
+
+    if rows.attribute.max() > 0:
+        cue = given_cue(rows.attribute, design, unaided)
+        witnesses = gather(cue.likelihood)
+        hint = cue.hint(witnesses.flips.posterior(witnesses.votes) * rows.weights)
         found = Finding(cue, witnesses.given(hint))
-    elif search and judged.any() and neighbours is not None:
-        found = search(design, rows.labels, witnesses, neighbours)
-    return Investigation(found, settle(found.flips or witnesses.flips, votes), judged), votes
+    else:
+        found = searched(witnesses := gather(None))
+    settled = settle(found.flips or witnesses.flips, witnesses.votes)
+    return Investigation(found, settled, judged), witnesses.votes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from endebias.robust import plain
 from endebias.robust.balance import Cells, equalise
 from endebias.robust.cue.search import Finding, Search
 from endebias.robust.cue.values import Cue
-from endebias.robust.flips.model import Flips
+from endebias.robust.flips.model import Flips, fit_flips
 from endebias.robust.flips.settle import Settled, settle
 from endebias.robust.flips.votes import Votes
 from endebias.robust.hedge import hedge
@@ -46,7 +47,7 @@ class Method:
         space = principal_space(rows.X, rng)
         design = Design(rows.X, space.project(rows.X), rows.folds(rng), int(rng.integers(2**31)))
         as_labelled = Lesson(rows.shares * rows.weights, np.zeros((rows.classes, len(rows))))
-        learner, first = choose(self.learners, design, as_labelled)
+        learner, first = choose(self.learners, design, as_labelled, partial(_surprise, rows))
 
         skill = as_labelled.surprise(0 * first.held_out) - as_labelled.surprise(first.held_out)
         judged = (rows.shares.sum(axis=1) >= FEWEST_IN_CLASS) & (skill > SKILL) & bool(self.flips)
@@ -107,6 +108,11 @@ class Method:
         if self.hedge and case.judged.any() and not sparse.issparse(rows.X):
             weights, biases = self.hedge(scores, rows.X, mass)
         return weights, biases, (rows.X @ weights.T + biases).T
+
+
+def _surprise(rows: Rows, scores: np.ndarray) -> float:
+    """Allowing for flips, or trees would win by mimicking the plateau that flips cause."""
+    return fit_flips([scores], Votes.of(rows, None)).surprise
 
 
 def _lesson(mass: np.ndarray, cue: Cue | None) -> Lesson:

@@ -43,6 +43,7 @@ class Fit:
 
 
 class Learner(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def cross_fit(self, design: Design, lesson: Lesson) -> Fit: ...

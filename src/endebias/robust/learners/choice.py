@@ -1,7 +1,9 @@
 """From the argument `estimator` to a learner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
+
+import numpy as np
 
 from endebias.core.errors import EndebiasError
 from endebias.robust.learners.base import Design, Fit, Learner, Lesson
@@ -31,9 +33,16 @@ def candidates(estimator: Any, columns: int, classes: int) -> list[Learner]:
     return [Wrapped(estimator)]
 
 
-def choose(learners: Sequence[Learner], design: Design, lesson: Lesson) -> tuple[Learner, Fit]:
-    """The first learner, unless a later one fits held-out rows clearly better."""
+def choose(
+    learners: Sequence[Learner],
+    design: Design,
+    lesson: Lesson,
+    surprise: Callable[[np.ndarray], float],
+) -> tuple[Learner, Fit]:
+    """The first learner, unless a later one's held-out scores are clearly less surprising."""
     fits = [learner.cross_fit(design, lesson) for learner in learners]
-    surprises = [lesson.surprise(fit.held_out) + TIE * rank for rank, fit in enumerate(fits)]
+    if len(fits) == 1:
+        return learners[0], fits[0]
+    surprises = [surprise(fit.held_out) + TIE * rank for rank, fit in enumerate(fits)]
     best = surprises.index(min(surprises))
     return learners[best], fits[best]

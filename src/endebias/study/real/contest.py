@@ -16,7 +16,7 @@ Team = Callable[[Seen, bool], dict[str, Callable[..., dict[str, Any]]]]
 
 
 def run_team(team: Team, draws: Iterable[Draw], folder: Path) -> None:
-    index = []
+    index: list[dict[str, Any]] = []
     for draw in draws:
         has_attribute = bool(draw.train.attribute.any())
         for name, contestant in team(draw.seen, has_attribute).items():

@@ -23,7 +23,12 @@ from endebias.study.real.cases import Seen
 Answer = dict[str, np.ndarray]  # `test` probabilities, and any opinion on the training rows
 Tuner = Callable[[np.ndarray, np.ndarray, np.ndarray], Any]
 COMPONENTS = 384
-TREES = {"num_leaves": 8, "min_child_samples": 20, "reg_lambda": 10.0, "verbose": -1}
+TREES: dict[str, Any] = {
+    "num_leaves": 8,
+    "min_child_samples": 20,
+    "reg_lambda": 10.0,
+    "verbose": -1,
+}
 
 
 def logistic(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> LogisticRegression:
@@ -47,7 +52,7 @@ def boosting(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> lightgbm.LGBM
     many = {"objective": "multiclass", "num_class": y.max() + 1}
     params = TREES | (many if y.max() > 1 else {"objective": "binary"})
     stop = lightgbm.early_stopping(20, verbose=False)
-    losses = lightgbm.cv(
+    losses: Any = lightgbm.cv(
         params, lightgbm.Dataset(X, y, weight=weights), 500, nfold=3, callbacks=[stop]
     )
     return lightgbm.LGBMClassifier(n_estimators=len(next(iter(losses.values()))), **TREES)
