@@ -179,3 +179,8 @@ def test_an_encoding_overrules_and_a_guess_is_announced(save, caplog):
 def test_a_broken_json_line_is_named(line, save):
     with pytest.raises(EndebiasError, match="line 3: not one JSON object"):
         read_table(save(f'{{"a": 1}}\n\n{line}\n', "data.jsonl"))
+
+
+def test_a_header_in_words_matches_its_name_with_underscores(tmp_path):
+    (path := tmp_path / "decisions.csv").write_text("Loan Id,Checked\nL1,yes\n")
+    assert read_table(path, ["checked"]).column("loan_id").tolist() == ["L1"]

@@ -39,10 +39,11 @@ class Table:
         return replace(self, cells=self.cells.iloc[rows], array=array)
 
     def match(self, name: str) -> str | None:
-        """The column of that name, in any letter case."""
+        """The column of that name, in any letter case, and with spaces for underscores."""
         if name in self.cells:
             return name
-        found = [column for column in self.cells if folded(column) == folded(name)]
+        wanted = folded(name.replace("_", " "))
+        found = [column for column in self.cells if folded(column.replace("_", " ")) == wanted]
         return found[0] if len(found) == 1 else None
 
     def column(self, name: str) -> pd.Series:
