@@ -39,8 +39,8 @@ def parse_numbers(table: Table, cells: pd.Series) -> tuple[np.ndarray, np.ndarra
             return plain.to_numpy(zero_copy_only=False), np.zeros(len(cells), bool)
     which, distinct = cells.factorize()
     text = pd.Series(distinct).str.lower()
-    if (unusual := text.str.contains("[^ -~]")).any():
-        text[unusual] = [folded(cell).replace("−", "-") for cell in text[unusual]]
+    if text.str.contains("[^ -~]").any():
+        text = text.map(folded).astype(TEXT).str.replace("−", "-")
     blank = text.isin(NO_NUMBER).to_numpy(bool)
     text = text.str.replace(r"^(?:\((.+)\)|(.+)-)$", r"-\1\2", regex=True)
 
