@@ -98,6 +98,14 @@ def test_an_unpredictable_outcome_is_not_accused_and_uneven_suspicion_is_announc
     assert result.accusations.rows.tolist() == pd.crosstab(group, y).to_numpy().ravel().tolist()
 
 
+def test_one_weak_yes_or_no_predictor_accuses_nobody():
+    rng = np.random.default_rng(0)
+    flag = rng.integers(2, size=4000)
+    result = audit(np.column_stack([flag, rng.normal(size=4000)]), flag ^ (rng.random(4000) < 0.37))
+    assert "mislabelled" not in set(result.rows.verdict)
+    assert result.flip_range.low.max() < 0.01
+
+
 def test_any_models_probabilities_are_enough_and_the_index_is_kept():
     case = gaussian(0, rows=2000, columns=5, core=4, cue=0)
     labels = pd.Series(NAMES[case.noisy_labels(0.2, 0)], index=np.arange(2000)[::-1])

@@ -18,7 +18,7 @@ from endebias.robust.hedge import hedge
 from endebias.robust.investigation import Investigation, investigate
 from endebias.robust.learners.base import Design, Learner, Lesson
 from endebias.robust.learners.choice import choose
-from endebias.robust.learners.linear import TIE, Linear
+from endebias.robust.learners.linear import SKILL, Linear
 from endebias.robust.learners.softmax import calibrate
 from endebias.robust.result import Findings, Result, Scorer
 from endebias.robust.rows import FEWEST_ROWS, Rows
@@ -26,7 +26,6 @@ from endebias.robust.space import Space, principal_space
 
 MOST_ROWS = 30_000  # to infer from; the final model trains on all
 FEWEST_IN_CLASS = 10  # to doubt any of its labels
-SKILL = 5 * TIE  # the gain in held-out log-likelihood that shows the features to predict labels
 DISTRUST = 3.0  # of recalls that rest on flip rates which no evidence has settled
 
 

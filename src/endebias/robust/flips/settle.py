@@ -6,8 +6,10 @@ import numpy as np
 
 from endebias.robust.flips.model import Flips, fit_flips
 from endebias.robust.flips.votes import Votes
+from endebias.robust.learners.linear import SKILL
 
 CLEAREST = 0.2  # the share of a class's rows that are taken to leave no doubt
+IMPLAUSIBLE = 2 / 3  # of the flips in random labels; more than that need evidence
 FEWEST_CHECKS = 50  # to settle the rates
 
 
@@ -44,10 +46,17 @@ def settle(flips: Flips, votes: Votes) -> Settled:
     shared = (_disputed(flips, votes).min() + rates.min()) / 2
     used = np.maximum(shared, rates - unsure)
     fewest = (np.minimum(used, rates) - unsure / 2).clip(0)
+    chance = 1 - 1 / len(rates)
+    if shared > IMPLAUSIBLE * chance and _gain_over_no_flips(flips, votes) < SKILL:
+        fewest = np.zeros_like(rates)  # One weak yes-or-no predictor looks just the same.
     # Labels that are hardly better than chance would say nothing of the classes.
-    most = np.maximum(np.minimum(used + unsure, 0.8 * (1 - 1 / len(rates))), used)
+    most = np.maximum(np.minimum(used + unsure, 0.8 * chance), used)
     usual, low, high = (fit_flips(flips.witnesses, votes, held) for held in (used, fewest, most))
     return Settled(usual, low, high, used - fewest, most - used, False)
+
+
+def _gain_over_no_flips(flips: Flips, votes: Votes) -> float:
+    return fit_flips(flips.witnesses, votes, np.zeros(len(flips.usual))).surprise - flips.surprise
 
 
 def _disputed(flips: Flips, votes: Votes) -> np.ndarray:

@@ -12,6 +12,7 @@ from endebias.robust.rows import FOLDS
 
 RIDGES = 10 ** np.arange(-1.5, -7, -0.5)
 TIE = 2.0  # a difference in log-likelihood, over all rows, that chance explains
+SKILL = 5 * TIE  # and one that it does not
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def ridge_path(
         held_out = logits(design.Z, theta)[design.fold, :, np.arange(len(design.fold))].T.copy()
         path.append(Step(ridge, theta, held_out, surprise(held_out)))
         values = [step.surprise for step in path]
-        rising = values[-1] > min(values) + 5 * TIE
+        rising = values[-1] > min(values) + SKILL
         level = len(values) > 3 and values[-1] > values[-4] - TIE
         if rising or level:
             break

@@ -85,7 +85,7 @@ def plot_gaps(results: pd.DataFrame, stem: Path) -> None:
         axis.scatter(100 * block.gap, height, c=colour.tolist(), s=14, zorder=3)
         axis.axvline(0, color="k", linewidth=0.8)
         axis.set_yticks(range(len(cases)), cases if name == names[0] else [], fontsize=8)
-        axis.set(xlim=(-25, 45), ylim=(len(cases) - 0.5, -0.5))
+        axis.set(xlim=(-30, 70), ylim=(len(cases) - 0.5, -0.5))
         axis.set_title(name, fontsize=9)
         axis.grid(alpha=0.2)
     save_figure(figure, stem)
