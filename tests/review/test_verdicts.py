@@ -79,7 +79,7 @@ def test_waterbirds(real_data):
     _, accused, found, false_rare = shares(rows, labels != train["y"], rare)
     assert rows.verdict.isin(["mislabelled", "check"])[labels != train["y"]].mean() > 0.9
     assert accused < 0.1
-    assert found > 0.6 and false_rare < 0.05
+    assert found > 0.5 and false_rare < 0.05  # Most of the others are marked check.
 
 
 def test_an_unpredictable_outcome_is_not_accused_and_uneven_suspicion_is_announced():

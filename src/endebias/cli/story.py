@@ -33,7 +33,8 @@ def investigate(
     group = combined([*examples.attributes, *named])
     attribute = None
     if group:
-        attribute = np.array([*group.names, None], object)[np.where(group.unknown, -1, group.codes)]
+        values = [f"{group.column} = {name}" for name in group.names]
+        attribute = np.array([*values, None], object)[np.where(group.unknown, -1, group.codes)]
     names = np.array([*(examples.classes or []), None], object)
     labels = names[examples.votes] if len(examples.label_columns) > 1 else names[examples.y]
     model = RobustClassifier(seed, estimator=estimator, cue=cue if cue in CHOICES else "auto")
