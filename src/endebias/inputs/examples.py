@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -156,5 +157,5 @@ def combined(attributes: Sequence[Coded]) -> Coded | None:
         " & ".join(part.column for part in attributes),
         names,
         which.ravel(),
-        np.logical_or.reduce([part.unknown for part in attributes]),
+        reduce(np.logical_or, (part.unknown for part in attributes)),
     )
