@@ -64,7 +64,7 @@ def test_filters_agree_with_the_csv_and_cells_stay_text(cli, loans, browse):
     assert table.purpose.tolist() == frame.purpose[expected].tolist()
     assert HOSTILE in table
     page.select_option("#verdict", "all")
-    page.select_option("#group", label="2. south")
+    page.select_option("#group", label="2. branch = south")
     assert set(shown(page).branch) == {"south"}
 
     page.keyboard.press("1")
