@@ -20,6 +20,7 @@ from endebias.core.seeds import derive
 from endebias.datasets import colored_mnist
 from endebias.robust.space import MAX_COMPONENTS
 from endebias.study.corruptions import Clean, corrupt, flip_labels
+from endebias.study.reporting.names import with_spread
 
 FIRST_DRAW = 100  # lower draws served to choose the method's constants
 
@@ -130,14 +131,14 @@ def by_class(X: np.ndarray, y: np.ndarray, draw: int) -> Case:
     return Case.split(X, Truth(y, np.zeros_like(y), y), train, ~train)
 
 
-def tuned_logistic(X: np.ndarray, y: np.ndarray, balanced: bool = True) -> Pipeline:
-    """Logistic regression with the ridge that has the best five-fold likelihood of `y`.
+def tuned_logistic(X: np.ndarray, y: np.ndarray) -> Pipeline:
+    """Class-balanced logistic regression, with the ridge of best five-fold likelihood.
 
     Like the method, it sees at most 384 principal components.
     """
     components = PCA(min(MAX_COMPONENTS, *X.shape), random_state=0)
     Z = components.fit_transform(X)
-    weights = 1 / np.bincount(y)[y] if balanced else np.ones(len(y))
+    weights = 1 / np.bincount(y)[y]
     search = GridSearchCV(
         LogisticRegression(max_iter=300),
         {"C": np.logspace(0.5, 5.5, 11) / (len(Z) * Z.var(axis=0).sum())},
@@ -148,5 +149,5 @@ def tuned_logistic(X: np.ndarray, y: np.ndarray, balanced: bool = True) -> Pipel
     return make_pipeline(components, search.best_estimator_)
 
 
-def spread(values: pd.Series, digits: int = 3) -> str:
-    return f"{values.mean():.{digits}f} ± {values.std():.{digits}f}"
+def spread(values: pd.Series) -> str:
+    return with_spread(values.mean(), values.std())
