@@ -5,8 +5,9 @@ import json
 import dvc.api
 import pandas as pd
 import yaml
+from dvc.repo import Repo
 
-from endebias.core.errors import EndebiasError
+from endebias.core.errors import EndebiasError, unknown
 from endebias.study.reporting.names import method_name, percent, with_spread
 from endebias.study.reporting.run_figures import plot_accuracy
 from endebias.study.reporting.tables import write_table
@@ -17,10 +18,15 @@ VARIED = ("seed", "noise", "rates", "runtime")
 
 def finished(*names: str) -> dict[str, dict]:
     """The params of each finished experiment of the active profile, by its commit."""
-    listed = [
-        row for row in dvc.api.exp_show() if row["Experiment"] and row["State"] in (None, "Success")
-    ]
-    commits = [row["rev"] for row in listed if not names or row["Experiment"] in names]
+    # The queue may still call an experiment running when its commit is already there.
+    with Repo() as repo:
+        done = dict(pair for pairs in repo.experiments.ls().values() for pair in pairs)
+    for row in [] if names else dvc.api.exp_show():
+        if row["State"] and row["Experiment"] not in done:
+            print(f"Left out {row['Experiment']}: {row['State'].lower()}. See `dvc queue status`.")
+    for name in set(names) - set(done):
+        raise unknown("finished experiment", name, done)
+    commits = [done[name] for name in names or done]
     found = {rev: yaml.safe_load(dvc.api.read("params.yaml", rev=rev)) for rev in commits}
     return {rev: p for rev, p in found.items() if p["profile"]["name"] == param("profile.name")}
 

@@ -65,8 +65,11 @@ def test_a_queued_sweep_is_gathered(own):
     own.set({"profile.harder.datasets": []})
     own.commit()
     own.run("dvc exp run --queue -S seed=0,1 -S noise=0.2,0.3 report")
-    own.run("dvc exp run --run-all --jobs 2")
-    assert "Gathered 4 experiments" in own.run("python -m stages.sweep")
+    log = own.run("dvc exp run --run-all")  # It exits with 0 even if an experiment fails.
+    own.run("dvc exp run --queue --name waiting -S seed=2 report")
+    said = own.run("python -m stages.sweep")
+    assert "Gathered 4 experiments" in said, log
+    assert said.count("Left out") == said.count("Left out waiting: queued") == 1
     table = pd.read_csv(own.path / "metrics/quick/sweep.csv")
     assert table[["noise", "seeds", "runs"]].to_numpy().tolist() == [[0.2, 2, 4], [0.3, 2, 4]]
     assert (own.path / "plots/quick/sweep.png").exists()
