@@ -11,9 +11,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from benchmarks.robust_cases import by_class, coloured_digits, gaussian
+from benchmarks.robust_cases import by_class, coloured_digits, gaussian, prepared
 from endebias import RobustClassifier
 from endebias.core.errors import EndebiasError
+from endebias.datasets import waterbirds
+from endebias.datasets._prepare import Model, prepare
 from endebias.study.corruptions import flip_labels
 
 BAYES = norm.cdf(1.5)  # the best worst-group accuracy when classes lie 3 deviations apart
@@ -56,6 +58,16 @@ def test_flips_that_depend_on_the_input_are_not_learnt():
     case = gaussian(0, columns=20)
     labels = case.noisy_labels(0.2, 0, "by_input")
     assert score(case, labels)[1] > 0.78 > plain_score(case, labels) + 0.2
+
+
+@pytest.mark.parametrize(("rate", "kind", "draw"), [(0.3, "symmetric", 101), (0.2, "by_input", 0)])
+def test_waterbirds_does_not_collapse(rate, kind, draw, real_data, tmp_path):
+    """In the first, the search's second look takes the bird for the cue."""
+    birds = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-resnet50", tmp_path))
+    prepare(birds, Model(backbone="", full_networks=False, hidden=[]), None, tmp_path)
+    case = prepared(tmp_path)
+    model = RobustClassifier(random_state=draw).fit(case.X, case.noisy_labels(rate, draw, kind))
+    assert case.worst_group(model.predict(case.held_out)) > 0.7
 
 
 @pytest.mark.parametrize(

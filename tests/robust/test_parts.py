@@ -6,7 +6,7 @@ from scipy.special import expit
 from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
 
-from endebias.robust.balance import Cells, equalise
+from endebias.robust.balance import Cells, equalise, undo_overshoot
 from endebias.robust.cue.values import Cue
 from endebias.robust.flips.model import fit_flips
 from endebias.robust.flips.neighbours import neighbour_average
@@ -144,3 +144,15 @@ def test_restored_weights_give_the_same_scores(rng):
     weights, intercepts = space.restore(theta)
     expected = space.project(X) @ theta[:, :-1].T + theta[:, -1]
     np.testing.assert_allclose(X @ weights.T + intercepts, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("lean", "left"), [(-0.4, 0), (0.4, 0.4)])
+def test_opposing_the_cue_is_undone_and_leaning_on_it_is_not(lean, left):
+    rng, signs = np.random.default_rng(0), np.array([[-1], [1]])
+    y = rng.choice([-1, 1], 4000)
+    core, cue = rng.normal(y), np.where(rng.random(4000) < 0.2, -y, y)
+    design = Design(None, np.column_stack([core, cue]), np.arange(4000) % 5, 0)
+    lesson, scores = Lesson(1.0 * (signs == y), 1.0 * signs * cue), signs * (core + lean * cue)
+    weights, added = undo_overshoot(scores, design, lesson)
+    assert lean + weights[1, 1] == pytest.approx(left, abs=0.04)
+    assert scores + added == pytest.approx(signs * (core + left * cue), abs=0.04)

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from endebias.robust.cue.values import Cue
-from endebias.robust.learners.base import Design
+from endebias.robust.learners.base import Design, Lesson
 from endebias.robust.rows import FOLDS
 
 SHARPNESS = 4.0  # of the softmax that stands in for the best class, so that recalls have slopes
@@ -77,6 +77,25 @@ def equalise(
     # Where the probe cannot tell groups apart, many small ones could outvote the one that is worst.
     shifts = shifts * max((1.0, 0.5, 0.0), key=worst)
     return shifts @ weights, shifts @ basis
+
+
+def undo_overshoot(
+    scores: np.ndarray, design: Design, lesson: Lesson
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights over Z that make a model neutral to the cue, and what they add to held-out `scores`.
+
+    A shrunken model learns to oppose the offset that it was given. Leaning on the cue is left
+    alone: the posterior leans on it too, and cannot judge that.
+    """
+    hint, mass = lesson.offset - lesson.offset.mean(axis=0), lesson.mass
+    within_classes = hint * mass.sum(axis=0) - (hint @ mass.T / (mass.sum(axis=1) + 1e-9)) @ mass
+    overshoot = -(scores * within_classes).sum()
+    if overshoot <= 0 or sparse.issparse(design.Z):
+        return np.zeros((len(scores), design.Z.shape[1] + 1)), np.zeros_like(scores)
+    weights, held_out = (part[1:] for part in _probe(design, hint.T))
+    # The model was given the offset once, so it can have opposed it at most once.
+    step = overshoot / max((held_out * within_classes).sum(), overshoot)
+    return step * weights, step * held_out
 
 
 def _probe(design: Design, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from endebias.robust import plain
-from endebias.robust.balance import Cells, equalise
+from endebias.robust.balance import Cells, equalise, undo_overshoot
 from endebias.robust.cue.search import Finding, Search
 from endebias.robust.cue.values import Cue
 from endebias.robust.flips.model import Flips, fit_flips
@@ -58,10 +58,13 @@ class Method:
         mass, cue = posterior * rows.weights, case.found.cue
         lesson = _lesson(mass, cue)
         fit = learner.cross_fit(design, lesson)
+        neutral, undone = undo_overshoot(fit.held_out, design, lesson)
         # The few rare rows would place the threshold badly, so all rows place it, without the cue.
-        factor, biases, _ = calibrate(fit.held_out, lesson.mass)
-        held_out = factor * fit.held_out + biases[:, None]
+        factor, biases, _ = calibrate(fit.held_out + undone, lesson.mass)
+        held_out = factor * (fit.held_out + undone) + biases[:, None]
         weights, shift, gained = self._thresholds(held_out, rows, design, space, mass, case)
+        restored = space.restore(factor * neutral)
+        weights, shift = weights + restored[0], shift + restored[1]
 
         def scorer(design: Design, lesson: Lesson) -> Scorer:
             model = fit.refit(design, lesson)
@@ -119,4 +122,4 @@ def _lesson(mass: np.ndarray, cue: Cue | None) -> Lesson:
     balanced = mass / (mass.mean(axis=1, keepdims=True) * len(mass) + 1e-9)
     if cue is None or not cue.strength:
         return Lesson(balanced, np.zeros_like(mass), caution=1)
-    return Lesson(balanced, cue.strength * cue.hint(mass), caution=3)
+    return Lesson(balanced, cue.strength * cue.hint(mass), caution=1)

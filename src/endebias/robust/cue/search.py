@@ -64,7 +64,10 @@ class Search:
         findings = [first]
         # A cue found among few rare rows has some of the class in it. It brings back more of them.
         if flips:
-            findings.insert(0, look(design.Z, flips.posterior(witnesses.votes).argmax(axis=0))[0])
+            guesses = flips.posterior(witnesses.votes).argmax(axis=0)
+            second = look(design.Z, guesses)[0]
+            if not _swapped(first.cue, second.cue, guesses):
+                findings.insert(0, second)
         if first.column is None and max(map(_strength, findings)) < 1:
             # A cue that multiplies the signal, as colour does ink, shows in a row's direction.
             rows = normalize(design.Z) if design.Z.shape[1] >= MANY_COLUMNS else design.Z
@@ -98,6 +101,16 @@ class Search:
 
 def _strength(finding: Finding) -> float:
     return finding.cue.strength if finding.cue else -1.0
+
+
+def _swapped(first: Cue | None, second: Cue | None, guesses: np.ndarray) -> bool:
+    """Whether the second took the class for the cue. Only the rare rows can tell the two apart."""
+    if first is None or second is None or first.likelihood.shape != second.likelihood.shape:
+        return False
+    before, after = first.likelihood.argmax(axis=1), second.likelihood.argmax(axis=1)
+    usual = first.shares(np.eye(guesses.max() + 1)[guesses].T).argmax(axis=1)
+    rare = before != usual[guesses]
+    return 2 * (before != after)[rare].sum() > rare.sum()
 
 
 def _price(flips: Flips, posterior: np.ndarray) -> float:

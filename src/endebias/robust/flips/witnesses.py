@@ -5,15 +5,12 @@ from scipy import sparse
 
 from endebias.robust.flips.model import Flips, fit_flips
 from endebias.robust.flips.risk import flip_risk
-from endebias.robust.flips.settle import doubt
 from endebias.robust.flips.votes import Votes
 from endebias.robust.learners.base import Design
-from endebias.robust.learners.linear import TIE, fold_weights, ridge_path
+from endebias.robust.learners.linear import SKILL, TIE, fold_weights, ridge_path
 from endebias.robust.learners.softmax import noisy_label_loss
 from endebias.robust.rows import Rows
 
-# Where classes overlap more than this, disputed labels show doubt, and not a risk of flips.
-MOST_DOUBT_FOR_RISK = 0.1
 MOST_CLASSES_TO_REFIT = 30  # a flip between two of more classes is too rare to bend a model
 
 
@@ -33,10 +30,11 @@ class Witnesses:
         self.votes = Votes.of(rows, groups)
         nearby = [] if neighbours is None else [(neighbours @ rows.shares.T).T]
         flips = fit_flips([scores, *nearby], self.votes)
-        risk = flip_risk(design, rows.labels, nearby[0].argmax(axis=0)) if nearby else None
+        risk = flip_risk(design, rows.labels, flips.belief.argmax(axis=0)) if nearby else None
         if risk is not None:
             risky = fit_flips([scores, *nearby], votes := Votes.of(rows, groups, risk))
-            if doubt(risky).mean() < MOST_DOUBT_FOR_RISK:
+            # Disputes also gather where classes overlap, but the witnesses explain those.
+            if flips.surprise - risky.surprise > SKILL:
                 self.votes, flips = votes, risky
         if self.refits:
             flips = fit_flips([self._through(flips, np.zeros_like(scores)), *nearby], self.votes)
