@@ -117,11 +117,8 @@ stages:
     deps: [stages/evaluate.py, stages/grid.py, stages/provenance.py, stages/common, src/endebias/core,
       src/endebias/study/common, src/endebias/study/evaluation, "data/${profile.name}/classification"]
     params: [noise, seed, rates, profile.datasets, profile.methods, profile.harder, profile.inferred_rules]
-    outs:
-      - data/${profile.name}/evaluation
-      - metrics/${profile.name}/runs.csv: &in_git {cache: false, persist: true}
-      - metrics/${profile.name}/datasets.json: *in_git
-      - metrics/${profile.name}/provenance.json: *in_git
+    outs: ["data/${profile.name}/evaluation", "metrics/${profile.name}/runs.csv": &in_git {cache: false, persist: true},
+      "metrics/${profile.name}/datasets.json": *in_git, "metrics/${profile.name}/provenance.json": *in_git]
 
   report:
     matrix: *papers
@@ -129,23 +126,14 @@ stages:
     deps: [stages/report.py, stages/common, src/endebias/core, src/endebias/study/common, src/endebias/study/reporting,
       published, "metrics/${profile.name}/runs.csv", "metrics/${profile.name}/datasets.json"]
     params: [noise, profile.datasets]
-    outs:
-      - metrics/${profile.name}/end_table1.csv: *in_git
-      - metrics/${profile.name}/end_table1.md: *in_git
-      - metrics/${profile.name}/end_table1.tex: *in_git
-      - metrics/${profile.name}/end_table3.csv: *in_git
-      - metrics/${profile.name}/end_table3.md: *in_git
-      - metrics/${profile.name}/end_table3.tex: *in_git
-      - metrics/${profile.name}/leaderboard.csv: *in_git
-      - metrics/${profile.name}/leaderboard.md: *in_git
-      - metrics/${profile.name}/leaderboard.tex: *in_git
-      - plots/${profile.name}/worst_group_accuracy.csv: *in_git
-      - plots/${profile.name}/worst_group_accuracy.pdf: *in_git
-      - plots/${profile.name}/worst_group_accuracy.png: *in_git
-      - plots/${profile.name}/chosen_sets.pdf: *in_git
-      - plots/${profile.name}/chosen_sets.png: *in_git
-      - plots/${profile.name}/leaderboard.pdf: *in_git
-      - plots/${profile.name}/leaderboard.png: *in_git
+    outs: ["metrics/${profile.name}/end_table1.csv": *in_git, "metrics/${profile.name}/end_table1.md": *in_git,
+      "metrics/${profile.name}/end_table1.tex": *in_git, "metrics/${profile.name}/end_table3.csv": *in_git,
+      "metrics/${profile.name}/end_table3.md": *in_git, "metrics/${profile.name}/end_table3.tex": *in_git,
+      "metrics/${profile.name}/leaderboard.csv": *in_git, "metrics/${profile.name}/leaderboard.md": *in_git,
+      "metrics/${profile.name}/leaderboard.tex": *in_git, "plots/${profile.name}/worst_group_accuracy.csv": *in_git,
+      "plots/${profile.name}/worst_group_accuracy.pdf": *in_git, "plots/${profile.name}/worst_group_accuracy.png": *in_git,
+      "plots/${profile.name}/chosen_sets.pdf": *in_git, "plots/${profile.name}/chosen_sets.png": *in_git,
+      "plots/${profile.name}/leaderboard.pdf": *in_git, "plots/${profile.name}/leaderboard.png": *in_git]
     metrics:
       - metrics/${profile.name}/summary.json: *in_git
 
@@ -158,6 +146,24 @@ stages:
       "data/${profile.name}/classification"]
     params: [noise, profile.datasets, profile.methods]
     outs: ["data/${profile.name}/galleries", "plots/${profile.name}/identifier": *in_git]
+
+  # What the identifier finds, as its depth, temperature and λ change.
+  mechanism:
+    matrix: {case: "${profile.mechanism.cases}"}
+    cmd: python -m stages.mechanism ${item.case.name}
+    deps: [stages/mechanism.py, stages/labels.py, stages/common, src/endebias/core, src/endebias/study,
+      src/endebias/training, src/endebias/inputs/backbones.py, src/endebias/end,
+      "data/${profile.name}/classification/${item.case.data}/features"]
+    params: [seed, profile.training, profile.identifier, profile.mechanism.cases]
+    outs: ["data/${profile.name}/mechanism/${item.case.name}.csv"]
+
+  mechanism_report:
+    matrix: {of: "${profile.mechanism.reports}"}
+    cmd: python -m stages.mechanism_report
+    deps: [stages/mechanism_report.py, stages/common, src/endebias/core, src/endebias/study/reporting,
+      "data/${profile.name}/mechanism"]
+    params: [profile.mechanism.cases]
+    outs: ["metrics/${profile.name}/mechanism": *in_git, "plots/${profile.name}/mechanism": *in_git]
 
   # END's Table 2: a quantity, with folds in the place of noise rates.
   regress_prepare:
@@ -198,12 +204,9 @@ stages:
     deps: [stages/regress_report.py, stages/provenance.py, stages/common, src/endebias/core, src/endebias/study/common,
       src/endebias/study/evaluation, src/endebias/study/reporting, published, "data/${profile.name}/regression"]
     params: [seed, profile.regression]
-    outs:
-      - metrics/${profile.name}/regression.csv: *in_git
-      - metrics/${profile.name}/regression_provenance.json: *in_git
-      - metrics/${profile.name}/end_table2.csv: *in_git
-      - metrics/${profile.name}/end_table2.md: *in_git
-      - metrics/${profile.name}/end_table2.tex: *in_git
+    outs: ["metrics/${profile.name}/regression.csv": *in_git, "metrics/${profile.name}/regression_provenance.json": *in_git,
+      "metrics/${profile.name}/end_table2.csv": *in_git, "metrics/${profile.name}/end_table2.md": *in_git,
+      "metrics/${profile.name}/end_table2.tex": *in_git]
 
   # END on synthetic data: Figures 2, 3 and 6, and the theorems.
   two_d:
@@ -261,10 +264,8 @@ stages:
       src/endebias/study/runs, src/endebias/training, src/endebias/input_noise, src/endebias/inputs,
       src/endebias/datasets/_columns.py, src/endebias/study/input_noise, src/endebias/study/reporting, published]
     params: [seed, profile.input_images, sources.chexpert, sources.pneumonia]
-    outs:
-      - metrics/${profile.name}/input_noise_table1.csv: *in_git
-      - metrics/${profile.name}/input_noise_table1.md: *in_git
-      - metrics/${profile.name}/input_noise_table1.tex: *in_git
+    outs: ["metrics/${profile.name}/input_noise_table1.csv": *in_git, "metrics/${profile.name}/input_noise_table1.md": *in_git,
+      "metrics/${profile.name}/input_noise_table1.tex": *in_git]
 
   # The real-world benchmark.
   real_features:
@@ -290,7 +291,7 @@ stages:
     params: [seed, profile.real]
     outs: ["metrics/${profile.name}/benchmark": *in_git, "plots/${profile.name}/benchmark": *in_git]
 
-metrics: [metrics/quick/summary.json, metrics/cpu/summary.json, metrics/real/benchmark/summary.json]
+metrics: [metrics/quick/summary.json, metrics/cpu/summary.json, metrics/tuned/summary.json, metrics/real/benchmark/summary.json]
 
 plots:
   - plots/quick/worst_group_accuracy.csv: &by_method {template: plots/by_method.json, x: noise, y: worst_group_accuracy}

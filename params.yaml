@@ -19,6 +19,10 @@ datasets:
   waterbirds_class_noise: {loader: waterbirds, noise_kind: by_class}
   waterbirds_input_noise: {loader: waterbirds, noise_kind: by_input}
   celeba: {loader: celeba}
+  # For the profile `tuned`: the backbone trains from `first_block` on.
+  waterbirds_tuned: {loader: waterbirds, side: 160, first_block: layer4.1}
+  waterbirds_deeper: {loader: waterbirds, side: 160, first_block: layer4}
+  celeba_tuned: {loader: celeba, side: 128, first_block: layer4.1}
   adult: {loader: adult}
   rand_health: {loader: rand_health, hidden: [32]}
   davis: {loader: davis, hidden: [256, 256]}
@@ -74,6 +78,7 @@ profile:
   name: quick
   reports: [papers]
   real: {datasets: [], reports: []}
+  mechanism: {cases: [], reports: []}
   datasets: [colored_mnist]
   harder: {datasets: [], rates: []}
   backbone: timm/resnet50.a1_in1k

@@ -10,7 +10,7 @@ import torch
 from benchmarks.machine import peak_megabytes
 from endebias.datasets.celeba import ROWS
 from endebias.inputs.images import SIDE
-from endebias.training.inputs import open_pixels
+from endebias.training.inputs import open_images
 
 
 def main(rows: int) -> None:
@@ -18,7 +18,7 @@ def main(rows: int) -> None:
         path = Path(folder, "pixels.npy")
         np.lib.format.open_memmap(path, "w+", np.uint8, (ROWS, SIDE, SIDE, 3))
         order = np.random.default_rng(0).permutation(ROWS)[:rows]
-        batches = open_pixels(path, torch.device("cpu")).batches(order, 64)
+        batches = open_images(path, torch.device("cpu")).batches(order, 64)
         before, count = peak_megabytes(), sum(map(len, batches))
         print(
             f"Peak memory: {before:.0f} MB before, {peak_megabytes():.0f} MB after {count} images"

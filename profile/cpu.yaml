@@ -3,6 +3,7 @@ defaults: [_blank, _self_]
 name: cpu
 reports: [papers]
 real: {datasets: [], reports: []}
+mechanism: {cases: [], reports: []}
 datasets: [waterbirds, waterbirds_dinov2]
 harder:
   datasets: [waterbirds_class_noise, waterbirds_input_noise, colored_mnist10, adult]

@@ -3,6 +3,7 @@ defaults: [_blank, _self_]
 name: paper
 reports: [papers]
 real: {datasets: [], reports: []}
+mechanism: {cases: [], reports: []}
 datasets: [waterbirds]
 harder: {datasets: [], rates: []}
 backbone: timm/resnet50.tv_in1k

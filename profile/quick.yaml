@@ -3,6 +3,7 @@ defaults: [_blank, _self_]
 name: quick
 reports: [papers]
 real: {datasets: [], reports: []}
+mechanism: {cases: [], reports: []}
 datasets: [colored_mnist]
 harder: {datasets: [], rates: []}
 backbone: timm/resnet50.a1_in1k

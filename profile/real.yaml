@@ -21,4 +21,5 @@ harder: {datasets: [], rates: []}
 methods: {baselines: [], end: [], ablations: [], robust: []}
 inferred_rules: []
 two_d: []
+mechanism: {cases: [], reports: []}
 regression: {datasets: [], methods: {baselines: [], end: []}}

@@ -14,6 +14,7 @@ from endebias.study.common import plugins
 from endebias.study.common.trials import trials
 from endebias.study.corruptions import CORRUPTIONS
 from endebias.study.input_noise.settings import ImageStudy, InputNoise
+from endebias.study.mechanism import Mechanism
 from endebias.study.real.settings import Benchmark
 from endebias.study.toys.settings import Plane, Theory
 from stages.common import all_params, in_checkout, param, run
@@ -64,6 +65,7 @@ PROFILE = {
     "name": Annotated[str, Field(pattern=r"^[\w-]+$")],
     "reports": list[Literal["papers"]],
     "real": Benchmark,
+    "mechanism": Mechanism,
     "backbone": str,
     "full_networks": bool,
 }
@@ -140,6 +142,9 @@ def check() -> None:
     baselines = set(plugins.names("methods")) - set(ROBUST)
     datasets = [*profile["datasets"], *profile["harder"]["datasets"]]
     check_experiment(datasets, profile["methods"], baselines)
+    for case in param("profile.mechanism", Mechanism).cases:
+        check_names("data set of the profile", [case.data], datasets)
+        check_names("setting of the identifier", case.identifier, steps.Identifier.model_fields)
     check_experiment(regression["datasets"], regression["methods"], {"erm", "hard"})
 
 

@@ -16,23 +16,22 @@ from endebias.core.probabilities import auc, calibration_error
 from endebias.core.scores import answers, small_groups, worst_group_accuracy
 from endebias.study.common.records import RunInfo, Scores
 from endebias.study.evaluation import selection
-from endebias.study.evaluation.classification import accuracies, composition
+from endebias.study.evaluation.classification import accuracies, composition, pool_folds
 from stages.common import param, results_folder, run
 from stages.common.cell import Cell
 from stages.grid import expected_runs
 from stages.provenance import write_provenance
 
 
-def rules(cell: Cell, repeat: int) -> dict[str, selection.Rule]:
+def rules(cell: Cell, repeat: int, info: RunInfo) -> dict[str, selection.Rule]:
     observed = cell.observed()
     rows = observed.rows(repeat, VALIDATION)
-    found = {
-        "groups": selection.true_groups(cell.truth()[rows], cell.about().too_small),
-        "worst_class": selection.worst_class(observed.labels[repeat, rows]),
-    }
+    found = {"groups": selection.true_groups(cell.truth()[rows], cell.about().too_small)}
+    if info.searched_once():  # That rule has already chosen what to train and to score.
+        return found
+    found["worst_class"] = selection.worst_class(observed.labels[repeat, rows])
     if param("profile.inferred_rules"):
-        inferred = np.load(cell.path("inferred.npz"))
-        labels, cues = inferred["labels"][repeat], inferred["cues"][repeat]
+        labels, cues = np.load(cell.path("inferred.npz"))[f"repeat{repeat}"]
         found["inferred_groups"] = selection.inferred_groups(labels, cues)
     return found
 
@@ -61,11 +60,12 @@ def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]
             [recorded.trials, recorded.epochs], names=["trial", "epoch"]
         )
         curve = grid.to_frame(index=False).assign(repeat=repeat)
-        for name, rule in rules(cell, repeat).items():
+        for name, rule in rules(cell, repeat, info).items():
             scores = rule.scores(validation)
             trial, epoch = selection.best(scores)
             probabilities = softmax(recorded.test[trial, epoch].astype(float), axis=1)
-            chosen[f"{name}_repeat{repeat}"] = predictions = answers(probabilities)
+            predictions = answers(probabilities)
+            chosen[f"{name}_repeat{repeat}"] = pd.Series(predictions, test, "Int64")
             curve[name] = scores.ravel()
             row = {
                 "dataset": cell.scenario,
@@ -90,19 +90,22 @@ def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]
         curves.append(curve)
     stem = f"{cell.scenario}-{cell.rate}-{method}"
     pd.concat(curves).to_csv(details / f"{stem}-validation.csv", index=False, float_format="%.4f")
-    pd.DataFrame({"row": test} | chosen).to_csv(details / f"{stem}-test.csv", index=False)
+    pd.DataFrame(chosen).to_csv(details / f"{stem}-test.csv", index_label="row")
 
 
 def main() -> None:
     runs = list(expected_runs())
     with atomic_folder(results_folder("data") / "evaluation") as details:
-        rows = [row for cell, method in runs for row in evaluate(cell, method, details)]
-    table, metrics = pd.DataFrame(rows), results_folder("metrics")
+        parts = []
+        for cell, method in runs:
+            part, about = pd.DataFrame(evaluate(cell, method, details)), cell.about()
+            parts.append(pool_folds(part, about.too_small) if about.pooled else part)
+    table, metrics = pd.concat(parts, ignore_index=True), results_folder("metrics")
     by_group = list(table.filter(regex=r"^group\d"))
     write_csv(table.drop(columns=by_group).join(table[by_group]), metrics / "runs.csv")
-    shown = {"caption", "groups", "too_small", "published_as"}
-    about = {cell.scenario: cell.about().model_dump(include=shown) for cell, _ in runs}
-    write_text(metrics / "datasets.json", json.dumps(about, indent=1) + "\n")
+    shown = {"caption", "groups", "too_small", "published_as", "pooled"}
+    datasets = {cell.scenario: cell.about().model_dump(include=shown) for cell, _ in runs}
+    write_text(metrics / "datasets.json", json.dumps(datasets, indent=1) + "\n")
     write_provenance(metrics / "provenance.json", "noise", "seed", "rates", "profile", "datasets")
 
 

@@ -1,12 +1,10 @@
 """Write a data set's inputs: frozen features, decoded images or encoded sequences."""
 
-import numpy as np
 from joblib import cpu_count
 
 from endebias.core.files import atomic_folder
 from endebias.datasets._prepare import Model, prepare
-from endebias.datasets._types import Images
-from endebias.inputs.images import SIDE
+from endebias.inputs.images import SIDE, Crop
 from stages import source
 from stages.common import param, run
 from stages.common.cell import Cell
@@ -21,18 +19,21 @@ def main(scenario: str) -> None:
         full_networks=param("profile.full_networks", bool),
         hidden=entry.hidden,
         side=entry.side or SIDE,
+        first_block=entry.first_block,
     )
 
-    def featurise(images: Images) -> np.ndarray:
+    def open_encoder(crop: Crop) -> object:
         import torch
 
         from endebias.inputs.features import ImageEncoder
+        from endebias.training.devices import tune_process
 
         torch.set_num_threads(runtime.workers or cpu_count())
-        return ImageEncoder(model.backbone, images.crop, runtime.device)(images.paths)
+        tune_process()
+        return ImageEncoder(model.backbone, crop, runtime.device)
 
     with atomic_folder(cell.prepared) as folder:
-        prepare(source.load(cell.data), model, featurise, folder)
+        prepare(source.load(cell.data), model, open_encoder, folder)
 
 
 if __name__ == "__main__":

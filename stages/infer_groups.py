@@ -1,5 +1,7 @@
 """Infer the noisy validation rows' classes and cues, for the rule `inferred_groups`."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import NonNegativeInt
 
@@ -13,18 +15,19 @@ from stages.common.cell import Cell
 
 def main(scenario: str, rate: str) -> None:
     cell = Cell(scenario, rate)
-    observed, labels, cues = cell.observed(), [], []
-    # With the training rows: the cue shows there, and may be balanced out of validation.
-    known = observed.split[0] != TEST
-    validation = observed.split[0][known] == VALIDATION
-    features = np.load(cell.prepared / "features.npy")[known].astype(np.float32)
-    for repeat, noisy in enumerate(observed.labels):
+    observed = cell.observed()
+    found: dict[str, Any] = {}
+    features = np.load(cell.prepared / "features.npy").astype(np.float32)
+    for repeat, (noisy, split) in enumerate(zip(observed.labels, observed.split, strict=True)):
+        # With the training rows: the cue shows there, and may be balanced out of validation.
+        known = split != TEST
+        validation = split[known] == VALIDATION
         model = RobustClassifier(random_state=derive(param("seed", NonNegativeInt), "cue", repeat))
-        model.fit(features, noisy[known])
-        labels.append(model.posterior_[validation].argmax(axis=1))
-        cues.append(model.cue_[validation])
+        model.fit(features[known], noisy[known])
+        classes = model.posterior_.argmax(axis=1)
+        found[f"repeat{repeat}"] = classes[validation], model.cue_[validation]
     with atomic(cell.path("inferred.npz")) as draft:
-        np.savez_compressed(draft, labels=labels, cues=cues)
+        np.savez_compressed(draft, **found)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""Write the labels that training sees, for each repeat. A regression's repeats are its folds."""
+"""Write the labels that training sees, for each repeat. Repeats take the folds in turn."""
 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from endebias.core.data import TEST
+from endebias.core.data import TEST, Observed
 from endebias.core.files import atomic
 from endebias.core.seeds import derive
 from endebias.study.corruptions import Clean, corrupt
@@ -11,18 +11,22 @@ from stages.common import param, run
 from stages.common.cell import FOLDS, Cell
 
 
-def main(scenario: str, rate: str = FOLDS) -> None:
-    cell, seed = Cell(scenario, rate), param("seed", NonNegativeInt)
+def observed(cell: Cell) -> Observed:
+    seed = param("seed", NonNegativeInt)
     clean, split = Clean.read(cell.prepared), np.load(cell.prepared / "split.npy")
     repeats = param(cell.key("repeats"), PositiveInt)
-    split = split[:repeats] if cell.regression else split.repeat(repeats, axis=0)
-    noise = param("profile.regression.noise", float) if cell.regression else float(rate)
+    split = split[:repeats] if cell.regression else split[np.arange(repeats) % len(split)]
+    noise = param("profile.regression.noise", float) if cell.regression else float(cell.rate)
     # Validation rows are corrupted too, for the selection rules that have no clean ones.
     streams = (np.random.default_rng(derive(seed, "noise", repeat)) for repeat in range(len(split)))
     noisy = [corrupt(cell.corruption, clean, noise, rng) for rng in streams]
-    labels = np.where(split == TEST, np.nan if cell.regression else -1, noisy)
+    return Observed(np.where(split == TEST, np.nan if cell.regression else -1, noisy), split)
+
+
+def main(scenario: str, rate: str = FOLDS) -> None:
+    cell = Cell(scenario, rate)
     with atomic(cell.labels) as draft:
-        np.savez_compressed(draft, labels=labels, split=split)
+        np.savez_compressed(draft, **vars(observed(cell)))
 
 
 if __name__ == "__main__":

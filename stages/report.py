@@ -47,8 +47,7 @@ def main() -> None:
     plot_accuracy(curves, captions, plots / "worst_group_accuracy")
     plot_chosen_sets(paper, captions, plots / "chosen_sets")
 
-    too_small = {name: about.get("too_small", ()) for name, about in datasets.items()}
-    board = leaderboard.standings(runs, too_small)
+    board = leaderboard.standings(runs, datasets)
     leaderboard.write_leaderboard(board, captions, metrics / "leaderboard")
     leaderboard.plot_leaderboard(board, captions, plots / "leaderboard")
 

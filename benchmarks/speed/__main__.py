@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 
-import numpy as np
 import pandas as pd
 import torch
 
@@ -20,12 +19,12 @@ from benchmarks.speed.contest import Start, contest
 from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
 from endebias.datasets import davis, waterbirds
-from endebias.datasets._types import Dataset, Images
-from endebias.inputs.features import ImageEncoder
+from endebias.datasets._types import Dataset
 from endebias.training.devices import choose_device, has_bfloat16
 
-NAMES = ["resnet50_training", "deepdta_training", "head_training"]
+NAMES = ["resnet50_training", "cached_trunk", "deepdta_training", "head_training", "features"]
 MAX_LOSS_GAP = 0.1  # DeepDTA's dropout masks differ between the two.
+MAX_COSINE_GAP = 0.01
 
 
 def load(loader: ModuleType, name: str) -> Dataset:
@@ -33,29 +32,32 @@ def load(loader: ModuleType, name: str) -> Dataset:
     return loader.load(loader.fetch(Path(folder, name) if folder else None, Path("data/downloads")))
 
 
-def workload(name: str, folder: Path, device: torch.device) -> tuple[Start, work.Work]:
-    def featurise(images: Images) -> np.ndarray:
-        return ImageEncoder("timm/resnet50.a1_in1k", images.crop, str(device))(images.paths)
-
+def workload(name: str, folder: Path, device: torch.device) -> tuple[Start, Start, work.Work]:
     on_gpu = device.type == "cuda"
-    if name == "resnet50_training":
-        images = load(waterbirds, "waterbirds-sample")
-        return plain.resnet50, work.resnet50(images, folder, 50 if on_gpu else 2)
     if name == "deepdta_training":
-        return plain.deepdta, work.deepdta(load(davis, "davis"), folder, 78 if on_gpu else 4)
-    return plain.heads, work.heads(load(waterbirds, "waterbirds-resnet50"), folder, featurise)
+        job = work.deepdta(load(davis, "davis"), folder, 78 if on_gpu else 4)
+        return plain.deepdta, ours.start, job
+    if name == "head_training":
+        return plain.heads, ours.start, work.heads(load(waterbirds, "waterbirds-resnet50"), folder)
+    images, steps = load(waterbirds, "waterbirds-sample"), 50 if on_gpu else 2
+    if name == "features":
+        return plain.features, ours.features, work.features(images, folder)
+    if name == "cached_trunk":
+        return plain.last_block, ours.start, work.images(images, folder, steps, work.LAST_BLOCK)
+    return plain.resnet50, ours.start, work.images(images, folder, steps)
 
 
 def measure(name: str, device: torch.device, threads: int, rounds: int) -> list[dict]:
-    """Where bfloat16 is used, a second row shows what is left without it."""
+    """Where training uses bfloat16, a second row shows what is left without it."""
     with TemporaryDirectory() as folder:
-        baseline, job = workload(name, Path(folder), device)
-        variants = [(name, "float32", job.in_float32())]
-        if job.trials[0].precision == "bfloat16" and has_bfloat16(device):
-            variants = [(name, "bfloat16", job), (f"{name}_float32", "float32", job.in_float32())]
+        baseline, fast, job = workload(name, Path(folder), device)
+        halved = has_bfloat16(device) and name != "head_training"
+        variants = [(name, "bfloat16" if halved else "float32", job)]
+        if halved and job.trials:
+            variants.append((f"{name}_float32", "float32", job.in_float32()))
         return [
             {"benchmark": label, "device": device.type}
-            | contest(baseline, ours.start, variant, device, threads, rounds)
+            | contest(baseline, fast, variant, device, threads, rounds)
             | {"precision": precision, "rounds": rounds, "threads": threads}
             for label, precision, variant in variants
         ]
@@ -63,8 +65,9 @@ def measure(name: str, device: torch.device, threads: int, rounds: int) -> list[
 
 def record(table: pd.DataFrame, path: Path) -> None:
     print(table.T.to_string(header=False), flush=True)
-    if not (table.loss_gap <= MAX_LOSS_GAP).all():
-        raise EndebiasError("The fast path's losses are not the plain loop's; no row is written.")
+    limit = MAX_COSINE_GAP if table.benchmark[0] == "features" else MAX_LOSS_GAP
+    if not (table.loss_gap <= limit).all():
+        raise EndebiasError("The fast path's results are not the plain loop's; no row is written.")
     if path.exists():
         old, first = pd.read_csv(path), table.iloc[0]
         # A float32 row from other hardware goes too, though no new row has its name.

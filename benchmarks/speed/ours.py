@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.speed.work import Work
+from benchmarks.speed.work import RESNET50, Work
+from endebias.datasets._types import Images
+from endebias.inputs.features import ImageEncoder
 from endebias.training.devices import tune_process
 
 
@@ -29,3 +31,10 @@ def start(work: Work, device: torch.device) -> Callable[[], np.ndarray]:
         return torch.stack(seen, dim=1).cpu().numpy()
 
     return epoch
+
+
+def features(work: Work, device: torch.device) -> Callable[[], np.ndarray]:
+    images = work.dataset.inputs
+    assert isinstance(images, Images)
+    encoder = ImageEncoder(RESNET50, images.crop, str(device))
+    return lambda: np.concatenate([*encoder.batches([images.paths[row] for row in work.rows])])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import timm
 import torch
 from PIL import Image
 from safetensors.torch import load_file
@@ -14,22 +15,24 @@ from torch import Tensor, nn
 from torch.utils.data import ConcatDataset, DataLoader, Dataset, Subset, TensorDataset
 from torchvision import models, transforms
 
-from benchmarks.speed.work import OVERSAMPLED, Work
+from benchmarks.speed.work import LAST_BLOCK, OVERSAMPLED, RESNET50, Work
 from endebias.core.seeds import derive
 from endebias.core.settings import Trial
 from endebias.datasets._types import Images
 from endebias.training.loop import epoch_order
 
+WORKERS = min(4, os.cpu_count() or 1)
 Epoch = Callable[[], np.ndarray]  # gives each run's loss at each step
 
 
 class Jpegs(Dataset):
-    def __init__(self, paths: Sequence[Path], labels: np.ndarray) -> None:
+    def __init__(self, paths: Sequence[Path], labels: np.ndarray, side: int = 224) -> None:
         self.paths, self.labels = paths, labels
         self.transform = transforms.Compose(
             [
                 transforms.Resize((256, 256)),
                 transforms.CenterCrop(224),
+                transforms.Resize(side),
                 transforms.ToTensor(),
                 transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]),
             ]
@@ -72,21 +75,49 @@ def resnet50(work: Work, device: torch.device) -> Epoch:
         {k.removeprefix("body.network.").replace("head.", "fc."): v for k, v in start.items()}
     )
     data = Jpegs(work.dataset.inputs.paths, work.labels[0])
-    loader = _loader(work, data, device, workers=min(4, os.cpu_count() or 1))
+    loader = _loader(work, data, device, WORKERS)
     model.to(device)
     return lambda: np.array([_epoch(model, loader, nn.CrossEntropyLoss(), work.trials[0], device)])
+
+
+def last_block(work: Work, device: torch.device) -> Epoch:
+    """The frozen blocks run again for every batch."""
+    assert isinstance(work.dataset.inputs, Images)
+    start = load_file(work.folder / "start.safetensors")
+    model: Any = timm.create_model(LAST_BLOCK.backbone.removeprefix("timm/"), True, num_classes=2)
+    model.fc.load_state_dict({key: start[f"head.{key}"] for key in ("weight", "bias")})
+    model.eval().requires_grad_(False).to(device)
+    for part in (model.layer4[1], model.fc):
+        part.train().requires_grad_(True)
+    data = Jpegs(work.dataset.inputs.paths, work.labels[0], LAST_BLOCK.side)
+    loader = _loader(work, data, device, WORKERS)
+    return lambda: np.array([_epoch(model, loader, nn.CrossEntropyLoss(), work.trials[0], device)])
+
+
+def features(work: Work, device: torch.device) -> Epoch:
+    assert isinstance(work.dataset.inputs, Images)
+    model = timm.create_model(RESNET50.removeprefix("timm/"), True, num_classes=0).eval().to(device)
+    data = Subset(Jpegs(work.dataset.inputs.paths, work.labels[0]), work.rows.tolist())
+    loader = DataLoader(data, 32, num_workers=WORKERS, persistent_workers=True)
+
+    @torch.inference_mode()
+    def epoch() -> np.ndarray:
+        return torch.cat([model(images.to(device)) for images, _ in loader]).cpu().numpy()
+
+    return epoch
 
 
 def deepdta(work: Work, device: torch.device) -> Epoch:
     start, model = load_file(work.folder / "start.safetensors"), DeepDTA()
     for name, parameter in model.named_parameters():
         part, side, rest = (*name.split(".", 2), "")[:3]
+        layer = dict(zip("024", ("first", "second", "third"), strict=True)).get(rest[0])
         ours = {
             "embeddings": f"body.encoders.{side}.embedding.{rest}",
-            "convolutions": f"body.encoders.{side}.convolutions.{rest}",
+            "convolutions": f"body.encoders.{side}.{layer}{rest[1:]}",
             "dense": f"head.{rest}" if side == "8" else f"body.{name}",
         }
-        parameter.data = start[ours[part]].reshape(parameter.shape)
+        parameter.data = start[ours[part]].reshape(-1, *parameter.shape[1:])
     drugs, proteins, pairs = (
         torch.from_numpy(np.load(work.folder / f"{name}.npy"))
         for name in ("drugs", "proteins", "pairs")

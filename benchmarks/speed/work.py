@@ -1,7 +1,7 @@
-"""The three workloads. Both contenders get the same weights, batches and settings from here."""
+"""The workloads. Both contenders get the same weights, batches and settings from here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -12,13 +12,20 @@ from safetensors.torch import save_file
 from endebias.core.data import TEST, TRAIN, Observed
 from endebias.core.settings import Trial
 from endebias.datasets._prepare import Model, prepare
-from endebias.datasets._types import Dataset, Images
+from endebias.datasets._types import Dataset
+from endebias.inputs.features import ImageEncoder
+from endebias.inputs.images import Crop
 from endebias.study.corruptions import flip_labels
 from endebias.study.runs.prepared import prepared_task
 from endebias.study.runs.run import all_members
 from endebias.training.trainer import Trainer
 
 OVERSAMPLED = 16  # the first rows
+RESNET50, RESNET18 = "timm/resnet50.a1_in1k", "timm/resnet18.a1_in1k"
+WHOLE = Model(backbone="random/resnet50", full_networks=True, hidden=[])
+LAST_BLOCK = Model(
+    backbone=RESNET18, full_networks=True, hidden=[], side=160, first_block="layer4.1"
+)
 
 
 @dataclass(frozen=True)
@@ -53,21 +60,27 @@ class Work:
         return self
 
 
-def resnet50(dataset: Dataset, folder: Path, steps: int) -> Work:
+def images(dataset: Dataset, folder: Path, steps: int, model: Model = WHOLE) -> Work:
     trial = Trial(epochs=1, batch_size=64, lr=1e-3, weight_decay=1e-4, precision="bfloat16")
-    return _network_work(dataset, folder, trial, steps)
+    return _network_work(dataset, folder, trial, steps, model)
+
+
+def features(dataset: Dataset, folder: Path) -> Work:
+    """Nothing trains."""
+    return Work(dataset, folder, np.arange(96), 0, dataset.truth.target[None], [])
 
 
 def deepdta(dataset: Dataset, folder: Path, steps: int) -> Work:
     trial = Trial(
         epochs=1, batch_size=256, optimiser="adam", weight_decay=1e-4, precision="bfloat16"
     )
-    return _network_work(dataset, folder, trial, steps)
+    return _network_work(dataset, folder, trial, steps, WHOLE)
 
 
-def heads(dataset: Dataset, folder: Path, featurise: Callable[[Images], np.ndarray]) -> Work:
+def heads(dataset: Dataset, folder: Path) -> Work:
     """ERM's five repeats and six trials in the `cpu` profile."""
-    prepare(dataset, Model(backbone="", full_networks=False, hidden=[]), featurise, folder)
+    model = Model(backbone=RESNET50, full_networks=False, hidden=[])
+    prepare(dataset, model, partial(ImageEncoder, RESNET50), folder)
     rng = np.random.default_rng(0)
     labels = np.array([flip_labels(dataset.truth.target, 2, 0.2, rng) for _ in range(5)])
     grid = product([0.01, 0.03], [0.001, 0.03, 0.1])
@@ -76,12 +89,13 @@ def heads(dataset: Dataset, folder: Path, featurise: Callable[[Images], np.ndarr
     return Work(dataset, folder, rows, 0, labels, trials).save_start()
 
 
-def _network_work(dataset: Dataset, folder: Path, trial: Trial, steps: int) -> Work:
-    def no_features(images: Images) -> np.ndarray:
-        return np.arange(len(images.paths))[:, None]
+def _network_work(dataset: Dataset, folder: Path, trial: Trial, steps: int, model: Model) -> Work:
+    def open_encoder(crop: Crop) -> object:
+        if model.first_block:
+            return ImageEncoder(model.backbone, crop)
+        return lambda paths: np.arange(len(paths))[:, None]  # The features are not used.
 
-    model = Model(backbone="random/resnet50", full_networks=True, hidden=[])
-    prepare(dataset, model, no_features, folder)
+    prepare(dataset, model, open_encoder, folder)
     size, available = steps * trial.batch_size, len(dataset.truth.target)
     distinct = min(size - OVERSAMPLED, available - available % OVERSAMPLED)
     rows = np.sort(np.random.default_rng(0).permutation(available)[:distinct])

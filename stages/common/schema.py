@@ -21,6 +21,7 @@ class DatasetEntry(Strict):
     collection: Literal["real"] | None = None  # a table of the real-world benchmark
     backbone: str | None = None  # instead of the profile's
     side: PositiveInt | None = None  # of images, in pixels
+    first_block: str | None = None  # of the backbone that trains, in a profile that fine-tunes
     hidden: list[PositiveInt] = Field(default_factory=list)
     noise_kind: str | None = None  # the corruption of a scenario that names none
 

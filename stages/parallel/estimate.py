@@ -14,6 +14,7 @@ from stages.common.schema import Taus
 
 STARTUP_SECONDS = 4.0
 BACKBONE_FLOPS, BACKBONE_BYTES, IMAGE_BYTES = 8.2e9, 94e6, 224 * 224 * 3  # ResNet-50's
+BLOCKS = 16  # of which one is taken to train, given a `first_block`
 DEEPDTA_FLOPS, DEEPDTA_BYTES = 2e8, 8e6
 PLANE_FLOPS = 4000  # a step and unit, counting the wait for memory
 NETWORKS = {"lff": 2, "xrm": 2}  # trained at once
@@ -64,6 +65,9 @@ def stage_cost(command: str) -> Cost:
         plane = param(f"two_d.{words[0]}", Plane)
         steps = (plane.seeds + 1) * plane.identifier_steps + len(plane.final_models) * plane.steps
         return Cost(PLANE_FLOPS * plane.width * steps)
+    if script == "mechanism":  # Taken to be the profile's identifier.
+        [data] = (c["data"] for c in param("profile.mechanism.cases") if c["name"] == words[0])
+        return Cost(stage_cost(f"identify {data} 0 end").flops / param("profile.repeats", int))
     if not words or (cell := Cell(*words[:2])).data not in param("datasets"):
         return Cost()
     entry = cell.entry
@@ -90,22 +94,26 @@ def _training(
     weights = sum(narrow * wide for narrow, wide in pairwise(widths))
     forward, model_bytes = 2.0 * weights, 4.0 * weights
     if full and size.kind == "images":
-        forward, model_bytes = BACKBONE_FLOPS, BACKBONE_BYTES
+        part = ((cell.entry.side or 224) / 224) ** 2 / (BLOCKS if cell.entry.first_block else 1)
+        forward, model_bytes = part * BACKBONE_FLOPS, BACKBONE_BYTES
     elif full and size.kind == "pairs":
         forward, model_bytes = DEEPDTA_FLOPS, DEEPDTA_BYTES
     repeats_rows = size.kind == "pairs" or (full and size.kind == "images")
 
     flops = stored = 0.0
-    for trial in _trials(script, cell, method):
+    for trial in (grid := _trials(script, cell, method)):
         # JTT's error set is about the flipped rows and the minority.
         errors = 0.01 if cell.rate == FOLDS else float(cell.rate) + 0.05
         growth = repeats_rows * getattr(trial, "copies", 0) * getattr(trial, "tau", errors)
-        epochs = trial.epochs * (1 + growth) + getattr(trial, "first_epochs", 0)
+        fixed = (trial.epoch_steps or 0) * trial.batch_size
+        seen = trial.epochs * (fixed or size.train * (1 + growth))
+        seen += getattr(trial, "first_epochs", 0) * (fixed or size.train)
         scored = trial.epochs / trial.evaluate_every * size.held_out
-        flops += forward * (3 * size.train * epochs * NETWORKS.get(method, 1) + scored)
+        flops += forward * (3 * seen * NETWORKS.get(method, 1) + scored) / trial.rows_per_protein
         stored += scored * (4 if cell.regression or script == "identify" else 2)
     repeats = param(cell.key("repeats"), int)
-    return Cost(repeats * flops, 2 * repeats * (stored + model_bytes * (script != "identify")))
+    grids = 1 + (repeats - 1) / len(grid) if grid[0].search == "first_repeat" else repeats
+    return Cost(grids * flops, 2 * repeats * (stored + model_bytes * (script != "identify")))
 
 
 def _trials(script: str, cell: Cell, method: str) -> list[Trial]:

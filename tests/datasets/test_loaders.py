@@ -89,6 +89,7 @@ def test_celeba_in_both_layouts(suffix, tmp_path):
     (tmp_path / "img_align_celeba/1.jpg").unlink()
     part = load(celeba, tmp_path)
     assert (part.truth.group.tolist(), part.caption) == ([1, 3], "A subset: 2 faces of CelebA")
+    assert (part.split == 2).sum(axis=0).tolist() == [1, 1]  # Each is tested in one fold.
 
 
 def test_celeba_without_a_copy_says_where_to_get_one():

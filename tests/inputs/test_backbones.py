@@ -73,3 +73,16 @@ def test_a_model_refuses_a_backbone_that_has_changed(cli):
     cli("predict model photos --out p.csv")
     saved("clip", Path("net"))
     assert "no longer gives the features" in cli("predict model photos --out p.csv", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("name", "block", "message"),
+    [
+        ("random/resnet18", "layer5", "Unknown block of random/resnet18 'layer5'"),
+        ("random/test_vit", "blocks.1", "not a plain chain of blocks"),
+    ],
+)
+def test_a_backbone_that_cannot_be_cut_there_is_refused(name, block, message, tmp_path):
+    Image.new("RGB", (40, 40), "red").save(tmp_path / "a.png")
+    with pytest.raises(EndebiasError, match=message):
+        next(ImageEncoder(name).activations([tmp_path / "a.png"], block))

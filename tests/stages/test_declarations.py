@@ -65,7 +65,7 @@ def test_a_profile_is_valid(name, monkeypatch):
     check_params.check()
 
 
-@pytest.mark.parametrize("name", ["quick", "cpu"])
+@pytest.mark.parametrize("name", ["quick", "cpu", "tuned"])
 def test_baselines_get_as_many_trials_as_end(name):
     profile = PROFILES[name]
     for section in (profile, profile["regression"]):

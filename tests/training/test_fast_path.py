@@ -11,7 +11,7 @@ import torch
 
 from benchmarks.speed import ours, plain, work
 from endebias.datasets import davis, waterbirds
-from endebias.training.inputs import open_pixels
+from endebias.training.inputs import open_images
 
 
 def assert_same_losses(baseline, job, device, tolerance):
@@ -27,14 +27,20 @@ def small_batches(job, rows, size):
 
 def test_thirty_stacked_heads(real_data, device, tmp_path):
     dataset = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-resnet50", tmp_path))
-    job = work.heads(dataset, tmp_path, None)
+    job = work.heads(dataset, tmp_path)
     assert_same_losses(plain.heads, replace(job, rows=job.rows[:1000]), device, 1e-3)
 
 
 def test_resnet50_on_decoded_images(real_data, device, tmp_path):
     dataset = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-sample", tmp_path))
-    job = small_batches(work.resnet50(dataset, tmp_path, 1), 8, 4)
+    job = small_batches(work.images(dataset, tmp_path, 1), 8, 4)
     assert_same_losses(plain.resnet50, job, device, 0.02)
+
+
+def test_the_last_block_on_cached_activations(real_data, device, tmp_path):
+    dataset = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-sample", tmp_path))
+    job = small_batches(work.images(dataset, tmp_path, 1, work.LAST_BLOCK), 24, 8)
+    assert_same_losses(plain.last_block, job, device, 0.02)
 
 
 def test_deepdta_on_distinct_sequences(real_data, device, tmp_path, monkeypatch):
@@ -47,7 +53,7 @@ def test_stored_pixels_come_back_in_the_order_asked(device, tmp_path):
     pixels = np.random.default_rng(0).integers(256, size=(50, 4, 4, 3), dtype=np.uint8)
     np.save(tmp_path / "pixels.npy", pixels)
     rows = np.array([49, 3, 3, 0, 17])
-    batches = open_pixels(tmp_path / "pixels.npy", device).batches(rows, 2)
+    batches = open_images(tmp_path / "pixels.npy", device).batches(rows, 2)
     np.testing.assert_array_equal(torch.cat(list(batches)).cpu(), pixels[rows])
 
 

@@ -19,6 +19,9 @@ class Schedule(Strict):
     decay: Literal["none", "linear"] = "none"  # of the learning rate, to 0
     evaluate_every: PositiveInt = 1  # epochs
     precision: Literal["float32", "bfloat16"] = "float32"
+    epoch_steps: PositiveInt | None = None  # a fixed length, however many rows are oversampled
+    rows_per_protein: PositiveInt = 1  # that enter a batch together, and share its encoding
+    search: Literal["every_repeat", "first_repeat"] = "every_repeat"
 
 
 class Trial(Schedule):

@@ -1,9 +1,10 @@
 """Turn a loaded data set into the folder that training and evaluation read."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from endebias.core.files import digest
 from endebias.core.scores import small_groups
 from endebias.core.settings import Strict
 from endebias.datasets._types import Dataset, Images, SequencePairs
-from endebias.inputs.images import SIDE, brightest, pixel_batches
+from endebias.inputs.images import SIDE, Crop, brightest, pixel_batches
 from endebias.inputs.scaling import Scaling
 from endebias.study.common.about import About, NetworkKind
 
 # A linear head's rows get the length of this many unit features, so its settings carry over.
 HEAD_WIDTH = 2048
+
+OpenEncoder = Callable[[Crop], Any]  # gives an `ImageEncoder`, and imports torch only then
 
 
 class Model(Strict):
@@ -28,11 +31,10 @@ class Model(Strict):
     full_networks: bool  # fine-tune the backbone and train DeepDTA, instead of using fixed features
     hidden: list[int]
     side: int = SIDE  # of images, in pixels
+    first_block: str | None = None  # of the backbone that trains; all of it if there is none
 
 
-def prepare(
-    dataset: Dataset, model: Model, featurise: Callable[[Images], np.ndarray], folder: Path
-) -> None:
+def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: Path) -> None:
     inputs, target = dataset.inputs, dataset.truth.target
     split = np.atleast_2d(dataset.split)
     for part, name in enumerate(("training", "validation", "test")):
@@ -48,13 +50,13 @@ def prepare(
         learner = "DeepDTA" if model.full_networks else f"{mlp} over n-gram counts"
     elif isinstance(inputs, Images):
         crop = replace(inputs.crop, side=model.side, white=brightest(inputs.paths))
-        inputs = Images(inputs.paths, crop)
-        _write_features(featurise(inputs), split[0] == TRAIN, model, folder)
+        features = _encode_images(Images(inputs.paths, crop), model, open_encoder(crop), folder)
+        _write_features(features, split[0] == TRAIN, model, folder)
         size = f" at {model.side} pixels" if model.side != SIDE else ""
         learner = f"{mlp} on frozen {model.backbone} features{size}"
         if model.full_networks:
-            write_pixels(inputs, folder / "pixels.npy")
-            network, learner = "backbone", f"fine-tuned {model.backbone}{size}"
+            frozen = f", frozen before {model.first_block}" if model.first_block else ""
+            network, learner = "backbone", f"fine-tuned {model.backbone}{size}{frozen}"
     elif dataset.supplied_features and model.full_networks:
         raise EndebiasError("Fine-tuning needs images, but the source holds features.")
     else:
@@ -68,23 +70,27 @@ def prepare(
     (folder / "attributes.json").write_text(json.dumps(named))
     if dataset.observed is not None:
         np.save(folder / "observed.npy", dataset.observed)
-    tested = np.bincount(dataset.truth.group[split[0] == TEST], minlength=len(dataset.groups))
+    in_test = split == TEST
+    tested = np.bincount(dataset.truth.group[in_test.any(axis=0)], minlength=len(dataset.groups))
     too_small = {} if dataset.published_as else small_groups(tested)  # The papers count them all.
     left_out = ", ".join(f"{dataset.groups[group]} ({rows})" for group, rows in too_small.items())
     note = f". Too few test rows to be the worst group: {left_out}" if too_small else ""
+    pooled = bool((in_test != in_test[0]).any())
     about = About(
-        caption=f"{dataset.caption}; {learner}{note}",
+        caption=f"{dataset.caption}{', with test folds pooled' * pooled}; {learner}{note}",
         inputs=", as ".join([dataset.caption, *learner.split(" on ")[1:]]),
         classes=int(target.max()) + 1 if target.dtype.kind == "i" else 0,
         groups=dataset.groups,
         too_small=too_small,
         embedded=isinstance(inputs, Images) or dataset.supplied_features or dataset.has_text,
         own_split=dataset.own_split,
+        pooled=pooled,
         published_as=dataset.published_as,
         image_shape=dataset.image_shape,
         network=network,
         hidden=model.hidden,
         backbone=model.backbone if network == "backbone" else None,
+        first_block=model.first_block if network == "backbone" else None,
         kernels=kernels,
         digest=digest(sorted(folder.iterdir())),
     )
@@ -105,13 +111,31 @@ def _write_features(features: np.ndarray, training: np.ndarray, model: Model, fo
     np.savez(folder / "scaling.npz", mean=scaling.mean, deviation=scaling.unit)
 
 
-def write_pixels(images: Images, path: Path) -> None:
-    """Decode once into a uint8 .npy file, a batch at a time."""
-    shape = (len(images.paths), images.crop.side, images.crop.side, 3)
-    header = {"descr": "|u1", "fortran_order": False, "shape": shape}
+def _encode_images(images: Images, model: Model, encoder: Any, folder: Path) -> np.ndarray:
+    """The frozen features. What a network that trains reads is written on the way."""
+    paths, features = images.paths, []
+    if not (model.full_networks and model.first_block):
+        if model.full_networks:
+            write_rows(pixel_batches(paths, images.crop), len(paths), folder / "pixels.npy")
+        return encoder(paths)
+
+    def activations() -> Iterator[np.ndarray]:
+        for read, pooled in encoder.activations(paths, model.first_block):
+            features.append(pooled)
+            yield read
+
+    write_rows(activations(), len(paths), folder / "activations.npy")
+    return np.concatenate(features)
+
+
+def write_rows(batches: Iterable[np.ndarray], rows: int, path: Path) -> None:
+    """Write an .npy file that need not fit in memory."""
     with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header)
-        for batch in pixel_batches(images.paths, images.crop):
+        for batch in batches:
+            if not file.tell():
+                shape = (rows, *batch.shape[1:])
+                header = {"descr": batch.dtype.str, "fortran_order": False, "shape": shape}
+                np.lib.format.write_array_header_1_0(file, header)
             file.write(batch.tobytes())
 
 

@@ -8,9 +8,9 @@ COMPONENTS = 256
 
 
 def tokens(sequences: list[str], length: int) -> np.ndarray:
-    """ASCII codes, cut or padded with 0 to `length`."""
+    """Each symbol's number, from 1, cut or padded with 0 to `length`."""
     codes = np.array(sequences, dtype=f"S{length}").view(np.uint8)
-    return codes.reshape(len(sequences), length).astype(np.int64)
+    return np.union1d(codes, 0).searchsorted(codes).reshape(len(sequences), length)
 
 
 def ngram_features(sequences: list[str], longest: int) -> np.ndarray:

@@ -30,7 +30,7 @@ class Dataset:
     inputs: np.ndarray | Images | SequencePairs
     truth: Truth  # integer targets are classes, and floats make a regression
     groups: list[str]
-    split: np.ndarray  # (rows,), or (folds, rows) for a regression
+    split: np.ndarray  # (rows,), or (folds, rows)
     published_as: str | None = None
     image_shape: list[int] | None = None
     supplied_features: bool = False  # whether the inputs already went through a backbone

@@ -9,7 +9,7 @@ from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.errors import EndebiasError, NotSupplied
 from endebias.datasets._columns import numbers, read_columns, read_headerless
 from endebias.datasets._download import require
-from endebias.datasets._folds import dealt
+from endebias.datasets._folds import FOLDS, dealt
 from endebias.datasets._types import Dataset, Images, crossed
 from endebias.inputs.images import Crop, open_image
 
@@ -57,13 +57,17 @@ def _partition(path: Path, images: pd.Index) -> np.ndarray:
 
 
 def load(files: list[Path]) -> Dataset:
-    """A part that lacks an official split, as the first faces do, is split afresh: 50, 15, 35%."""
+    """A part that lacks an official split, as the first faces do, is split afresh into folds.
+
+    Each has 50% to train, 30% to validate and 20% to test, and every face is tested once.
+    """
     images = [path for path in files if not path.name.startswith("list_")]
     table = _attributes(files[0]).loc[[path.name for path in images]]
     truth = crossed(table.blond_hair > 0, table.male > 0)
     split = _partition(files[1], table.index) if files[1] != images[0] else np.zeros(0, int)
     if not (own_split := len(set(split)) == 3):
-        split = np.repeat([TRAIN, VALIDATION, TEST], [10, 3, 7])[dealt(truth.group) % 20]
+        turns = dealt(truth.group) + 4 * np.arange(FOLDS)[:, None]
+        split = np.repeat([TRAIN, VALIDATION, TEST], [10, 6, 4])[turns % 20]
     whole = len(table) == ROWS and own_split
     return Dataset(
         caption="CelebA" if whole else f"A subset: {len(table):,} faces of CelebA",

@@ -55,8 +55,12 @@ def tune_process() -> None:
     """Speed settings that affect the whole process, so only programs call this, not the library."""
     torch.set_flush_denormal(True)  # Weights decaying towards 0 would slow the CPU manyfold.
     torch.backends.cudnn.benchmark = True
+    keep_freed_memory()
+
+
+def keep_freed_memory() -> None:
+    """Or every step maps its activations anew, and faults each page in."""
     if platform.libc_ver()[0] == "glibc":
-        # Keep freed activations, or every step maps them anew and faults each page in.
         trim_threshold, mmap_max = -1, -4  # from malloc.h
         ctypes.CDLL(None).mallopt(mmap_max, 0)
         ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)

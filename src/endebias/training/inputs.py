@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -53,12 +54,13 @@ class Streamed:
         return np.load(self.path, mmap_mode="r")[rows]
 
 
-def open_pixels(path: Path, device: torch.device) -> Inputs:
-    """Decoded images: on the GPU if they take under half its free memory, else streamed."""
+def open_images(path: Path, device: torch.device) -> Inputs:
+    """Pixels or activations: on the GPU if they take under half its free memory, else streamed."""
     streamed = Streamed(path, device)
     if device.type != "cuda" or path.stat().st_size > torch.cuda.mem_get_info(device)[0] / 2:
         return streamed
-    values = torch.empty(np.load(path, mmap_mode="r").shape, dtype=torch.uint8, device=device)
+    stored = np.load(path, mmap_mode="r")
+    values = torch.empty(stored.shape, dtype=getattr(torch, stored.dtype.name), device=device)
     source = streamed.batches(np.arange(len(values)), 1024)
     for part, batch in zip(values.split(1024), source, strict=True):
         part.copy_(batch)
@@ -85,3 +87,14 @@ class Pairs:
                 (table.index_select(0, send(distinct, self.device)), send(position, self.device))
                 for table, (distinct, position) in zip(self.tables, sides, strict=True)
             ]
+
+
+def bundled(inputs: Inputs, rows: np.ndarray, size: int) -> np.ndarray:
+    """An order of `rows` in which pairs with the same protein come `size` at a time."""
+    if size == 1 or not isinstance(inputs, Pairs):
+        return np.arange(len(rows))
+    protein = pd.Series(inputs.index[rows, 1])
+    bundle = protein.groupby([protein, protein.groupby(protein).cumcount() // size]).ngroup()
+    # Shuffled rows give shuffled bundles. Order of first appearance would put the short ones last.
+    turn = np.random.default_rng(rows[:32]).permutation(bundle.max() + 1)
+    return turn[bundle].argsort(kind="stable")

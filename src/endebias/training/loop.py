@@ -14,7 +14,7 @@ from endebias.core.seeds import derive
 from endebias.core.settings import Schedule
 from endebias.training.checkpoints import Checkpoints
 from endebias.training.devices import autocast, seeded, send
-from endebias.training.inputs import Inputs
+from endebias.training.inputs import Inputs, bundled
 from endebias.training.optimisers import Optimiser
 
 # From a batch and its positions in `rows`, each member's loss on each row: (members, batch).
@@ -60,6 +60,9 @@ def train(
 
     for epoch in trange(done + 1, schedule.epochs + 1, desc=name, leave=False, disable=None):
         order = epoch_order(len(rows), counts, seed, epoch)
+        order = order[bundled(inputs, rows[order], schedule.rows_per_protein)]
+        if schedule.epoch_steps:
+            order = np.resize(order, schedule.epoch_steps * schedule.batch_size)
         lr_factor = 1 - (epoch - 1) / schedule.epochs if schedule.decay == "linear" else 1.0
         total = torch.zeros((), device=inputs.device)
         model.train()
@@ -106,6 +109,8 @@ def predict(
 ) -> Tensor:
     """The outputs (members, rows, ·) of `model`, or of its method `forward`."""
     model.eval()
+    order = bundled(inputs, rows, len(rows))
     with autocast(inputs.device, schedule.precision):
-        batches = inputs.batches(rows, 4 * schedule.batch_size)
-        return torch.cat([(forward or model)(batch) for batch in batches], dim=1)
+        batches = inputs.batches(rows[order], 4 * schedule.batch_size)
+        outputs = torch.cat([(forward or model)(batch) for batch in batches], dim=1)
+    return outputs[:, send(order.argsort(), inputs.device)]

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from endebias.core.data import TEST, VALIDATION
 from endebias.training.loop import Observer
 from endebias.training.networks import Network
 
@@ -65,30 +66,40 @@ _judge: ContextVar[Judge | None] = ContextVar("judge", default=None)
 
 
 class Recorder(Observer):
+    """A `sparing` one scores the test rows only at the judge's epoch, and leaves NaN elsewhere."""
+
     def __init__(
-        self, network: Network, predict: Callable[[Network], list[np.ndarray]], stacked: bool
+        self, network: Network, scores: Callable[[int], np.ndarray], stacked: bool, sparing: bool
     ) -> None:
-        self.network, self.predict, self.stacked = network, predict, stacked
+        self.network, self.scores, self.stacked = network, scores, stacked
+        self.judge = _judge.get()
+        self.sparing = sparing and self.judge is not None
         self.state = {"validation": [], "test": [], "epochs": [], "best": {}, "weights": {}}
 
     def __call__(self, epoch: int) -> None:
-        validation, test = self.predict(self.network)
+        validation = self.scores(VALIDATION)
         self.state["validation"].append(torch.from_numpy(validation))
-        self.state["test"].append(torch.from_numpy(test))
         self.state["epochs"].append(epoch)
-        judge = _judge.get()
-        for member, merit in enumerate(judge.merit(validation) if judge else []):
-            if member not in self.state["best"] or merit > self.state["best"][member]:
-                self.state["best"][member] = float(merit)
+        if not self.sparing:
+            self.state["test"].append(torch.from_numpy(self.scores(TEST)))
+        for member, merit in enumerate(self.judge.merit(validation) if self.judge else []):
+            if member not in self.state["best"] or merit > self.state["best"][member][0]:
+                self.state["best"][member] = float(merit), epoch
                 self.state["weights"][member] = self._weights(member)
 
     def record(self) -> Record:
-        validation, test = (torch.stack(self.state[k], 1).numpy() for k in ("validation", "test"))
-        last = [self._weights(member) for member in range(len(test))]
+        validation = torch.stack(self.state["validation"], 1).numpy()
+        last = [self._weights(member) for member in range(len(validation))]
+        test = self._chosen_test() if self.sparing else torch.stack(self.state["test"], 1).numpy()
         record = Record(validation, test, self.state["epochs"], last)
-        if judge := _judge.get():
-            judge.kept[record] = [*self.state["weights"].values()]
+        if self.judge:
+            self.judge.kept[record] = [*self.state["weights"].values()]
         return record
+
+    def _chosen_test(self) -> np.ndarray:
+        self.network.load_state_dict(self.state["weights"][0])
+        chosen = np.equal(self.state["epochs"], self.state["best"][0][1])
+        return np.where(chosen[:, None, None], self.scores(TEST)[:, None], np.nan)
 
     def _weights(self, member: int) -> Weights:
         return {

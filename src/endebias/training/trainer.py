@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from endebias.core.data import TEST, TRAIN, VALIDATION
+from endebias.core.data import TRAIN
 from endebias.core.seeds import derive
 from endebias.core.settings import Trial
 from endebias.training import loop, losses
@@ -139,7 +140,8 @@ class Trainer:
     ) -> Record:
         """Train a method's final `network` (part of `module`, if that holds more) and record it."""
         network = network or self.network()
-        recorder = Recorder(network, self._held_out, self.task.stacks)
+        sparing = self.settings.search == "first_repeat" and not self.task.stacks
+        recorder = Recorder(network, partial(self._scores, network), self.task.stacks, sparing)
         loss = loss or self.plain_loss(network)
         self.train("final", module or network, loss, counts=counts, observer=recorder)
         return recorder.record()
@@ -150,9 +152,9 @@ class Trainer:
         record.oversampled = chosen.cpu().numpy()
         return record
 
-    def _held_out(self, network: Network) -> list[np.ndarray]:
-        outputs = [self.predict(network, part).cpu().numpy() for part in (VALIDATION, TEST)]
-        return list(map(compact, outputs)) if self.classes else outputs
+    def _scores(self, network: Network, part: int) -> np.ndarray:
+        outputs = self.predict(network, part).cpu().numpy()
+        return compact(outputs) if self.classes else outputs
 
 
 def _weighted(loss: loop.Loss, weights: Tensor) -> loop.Loss:

@@ -6,7 +6,7 @@ from scipy import stats
 from endebias.core.intervals import paired_interval
 from endebias.datasets._types import crossed
 from endebias.study.evaluation import selection
-from endebias.study.evaluation.classification import accuracies, composition
+from endebias.study.evaluation.classification import accuracies, composition, pool_folds
 from endebias.study.evaluation.regression import concordance, errors
 from endebias.study.reporting.leaderboard import bootstrap_interval
 
@@ -67,3 +67,14 @@ def test_the_rules_can_choose_differently():
 def test_a_tiny_inferred_group_cannot_decide():
     rule = selection.inferred_groups(np.zeros(10, int), np.arange(10) == 0)
     assert rule.scores(np.arange(10) == 0) == 0.9
+
+
+def test_folds_are_scored_on_the_group_that_is_worst_over_all():
+    groups = {"group0_accuracy": [0.5, 0.9], "group1_accuracy": [0.9, 0.6], "group2_accuracy": 0.1}
+    counts = {"group0_count": 50, "group1_count": 5000}
+    runs = pool_folds(pd.DataFrame(groups | counts | {"selection": "groups"}), too_small=[2])
+    assert runs.worst_group_accuracy.tolist() == [0.5, 0.9]
+    runs = runs.drop(columns=["group1_accuracy", "group1_count", "group2_accuracy"])
+    half = 1.96 * np.sqrt(0.7 * 0.3 / 100)
+    found = bootstrap_interval(runs, np.random.default_rng(0), pooled=True)
+    assert found == pytest.approx((0.7 - half, 0.7 + half), abs=0.015)

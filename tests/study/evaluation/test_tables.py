@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from scipy.stats import ttest_rel
 
 from endebias.study.reporting.end_tables import table1
 from endebias.study.reporting.tables import write_table
@@ -29,3 +30,15 @@ def test_published_figures_stand_only_beside_the_same_cell(published_as, noise, 
     assert "0.600 ± 0.141" in text
     assert "Frozen features" in text
     assert ("(published)" in text) == ("0.84" in text) == beside
+
+
+def test_gaps_to_erm_have_the_paired_t_interval(tmp_path):
+    scores = {"erm": [0.5, 0.6, 0.4], "end": [0.62, 0.69, 0.55]}
+    runs = pd.DataFrame(scores).melt(var_name="method", value_name="worst_group_accuracy")
+    cell = {"dataset": "d", "noise": 0.3, "selection": "groups", "repeat": [0, 1, 2] * 2}
+    runs = runs.assign(**cell, accuracy=1.0, unweighted_accuracy=1.0)
+    about = {"d": {"caption": "", "published_as": None}}
+    table1(runs, pd.read_csv("published/end_table1.csv"), about, tmp_path / "t")
+    found = pd.read_csv(tmp_path / "t.csv").iloc[1][["interval_low", "interval_high"]].tolist()
+    expected = ttest_rel(scores["end"], scores["erm"]).confidence_interval()
+    assert found == pytest.approx(list(expected), abs=1e-4)

@@ -17,12 +17,14 @@ class About(BaseModel):
     groups: list[str]
     too_small: dict[int, int]  # the test rows of each group that is left out of the worst group
     own_split: bool
+    pooled: bool = False  # whether each repeat is a fold with test rows of its own
     embedded: bool  # whether the features came from a pretrained network
     published_as: str | None  # its name in the paper's tables, if it is the paper's data
     image_shape: list[int] | None  # set if a row of features is a small picture
     network: NetworkKind
     hidden: list[int]
     backbone: str | None
+    first_block: str | None = None  # of the backbone that trains; those before it are cached
     kernels: list[int]
     digest: str = ""  # of the inputs
 

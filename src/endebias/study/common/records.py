@@ -20,6 +20,9 @@ class RunInfo(BaseModel):
     def read(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / "run.json").read_bytes())
 
+    def searched_once(self) -> bool:
+        return any(trial.get("search") == "first_repeat" for trial in self.trials.values())
+
     def describe(self, trial: int) -> str:
         """A trial's own settings, without the schedule that all trials share."""
         own = (item for item in self.trials[trial].items() if item[0] not in Schedule.model_fields)

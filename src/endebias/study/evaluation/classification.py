@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from endebias.core.data import Truth
 from endebias.core.scores import group_means, worst_group_accuracy
@@ -25,6 +26,18 @@ def accuracies(
     for group, accuracy, count in zip(groups, by_group, counts, strict=True):
         scores |= {f"group{group}_accuracy": accuracy, f"group{group}_count": count}
     return scores
+
+
+def pool_folds(runs: pd.DataFrame, too_small: Collection[int] = ()) -> pd.DataFrame:
+    """Score every fold on the group that is worst over all of them.
+
+    A fold has few rows of a rare group, so the mean of each fold's own worst would be too low.
+    """
+    runs, left_out = runs.copy(), [f"group{group}_accuracy" for group in too_small]
+    for _, folds in runs.groupby("selection"):
+        by_group = folds.filter(regex=r"^group\d+_accuracy").drop(columns=left_out, errors="ignore")
+        runs.loc[folds.index, "worst_group_accuracy"] = by_group[by_group.mean().idxmin()]
+    return runs
 
 
 def is_minority(truth: Truth) -> np.ndarray:

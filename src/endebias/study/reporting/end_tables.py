@@ -9,7 +9,7 @@ import pandas as pd
 from endebias.core.intervals import paired_interval
 from endebias.study.reporting.names import (
     ABLATION,
-    PAPER_METHODS,
+    HEADLINE,
     method_name,
     percent,
     with_spread,
@@ -32,35 +32,51 @@ ERRORS = {
 
 
 def table1(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem: Path) -> None:
-    title = "END's Table 1: test accuracy under label noise."
-    _accuracy_table(title, _ordered(runs, PAPER_METHODS), published, datasets, stem)
+    title = "END's Table 1: test accuracy under label noise. Robust is our method."
+    _accuracy_table(title, _ordered(runs, HEADLINE), published, datasets, stem)
 
 
 def table3(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem: Path) -> None:
     title = "END's Table 3: the ablation."
+    if missing := [method_name(m) for m in ABLATION if m not in set(runs.method)]:
+        title += f" Not run: {', '.join(missing)}."
     _accuracy_table(title, _ordered(runs, ABLATION), published, datasets, stem)
 
 
 def table2(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem: Path) -> None:
     numbers = _summarise(runs, ["dataset", "method"], ERRORS, published, datasets)
-    by_fold = runs.pivot(index=["dataset", "fold"], columns="method", values="worst_group_mse")
     sizes = runs.groupby(["dataset", "method"], sort=False).worst_group_size
     numbers[["worst_group_size_min", "worst_group_size_max"]] = sizes.agg(["min", "max"]).to_numpy()
     shown = _cells(numbers, ERRORS)
     shown["Rows in the worst group"] = [
         f"{low}–{high}" for low, high in sizes.agg(["min", "max"]).values
     ]
-    for row in numbers[numbers.method != "erm"].itertuples() if "erm" in by_fold else []:
-        folds = by_fold.loc[row.dataset]
-        gaps = (folds[row.method] - folds.erm).to_numpy()
-        gap = (gaps.mean(), *paired_interval(gaps))
-        numbers.loc[row.Index, ["worst_group_minus_erm", "interval_low", "interval_high"]] = gap
-        shown.loc[row.Index, "Worst group minus ERM"] = "{:+.3f} [{:+.3f}, {:+.3f}]".format(*gap)
+    _against_erm(runs, ["dataset"], "fold", "worst_group_mse", numbers, shown)
     caption = (
         f"END's Table 2: test error, mean ± deviation over {runs.fold.nunique()} folds, selected "
         "on validation MSE. Brackets hold a paired 95% t interval; folds share their test rows."
     )
     write_table(stem, f"{caption} {_sources(numbers, datasets)}", shown, numbers)
+
+
+def _against_erm(
+    runs: pd.DataFrame,
+    cell: list[str],
+    repeat: str,
+    score: str,
+    numbers: pd.DataFrame,
+    shown: pd.DataFrame,
+) -> bool:
+    """Add each method's paired gap to both tables, if ERM ran."""
+    scores = runs.pivot(index=[*cell, repeat], columns="method", values=score).sort_index()
+    for index, row in numbers[numbers.method != "erm"].iterrows() if "erm" in scores else []:
+        pairs = scores.loc[tuple(row[cell])]
+        gaps = (pairs[row.method] - pairs.erm).to_numpy()
+        gap = (gaps.mean(), *paired_interval(gaps))
+        numbers.loc[index, ["worst_group_minus_erm", "interval_low", "interval_high"]] = gap
+        text = "{:+.3f} [{:+.3f}, {:+.3f}]" if len(gaps) > 1 else "{:+.3f}"
+        shown.loc[index, "Worst group minus ERM"] = text.format(*gap)
+    return "erm" in scores
 
 
 def _ordered(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
@@ -79,6 +95,8 @@ def _accuracy_table(
     )
     shown = _cells(numbers, ACCURACIES)
     shown.insert(1, "Noise", numbers.noise.map(percent))
+    if _against_erm(runs, ["dataset", "noise"], "repeat", "worst_group_accuracy", numbers, shown):
+        caption += " Brackets hold a paired 95% t interval over the repeats."
     write_table(stem, f"{caption} {_sources(numbers, datasets)}", shown, numbers)
 
 

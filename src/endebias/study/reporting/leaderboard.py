@@ -1,8 +1,9 @@
 """Every method under every selection rule, with what each row was allowed to see."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,24 +17,30 @@ KEYS = ["dataset", "selection", "method", "privileges", "noise"]
 DRAWS = 1000
 
 
-def bootstrap_interval(runs: pd.DataFrame, rng: np.random.Generator) -> tuple[float, float]:
+def bootstrap_interval(
+    runs: pd.DataFrame, rng: np.random.Generator, pooled: bool = False
+) -> tuple[float, float]:
     """95% for the mean worst-group accuracy, resampling repeats and each group's test rows."""
     accuracies = runs.filter(regex=r"^group\d+_accuracy").dropna(axis=1).to_numpy()
     counts = runs.filter(regex=r"^group\d+_count").dropna(axis=1).to_numpy()
+    if pooled:  # Folds test each row once, so together they are one run.
+        accuracies, counts = accuracies.mean(0, keepdims=True), counts.sum(0, keepdims=True)
     # Repeats share their test rows, so one draw moves a group the same way in all of them.
     luck = rng.standard_normal((DRAWS, 1, accuracies.shape[1]))
     redrawn = (accuracies + luck * np.sqrt(accuracies * (1 - accuracies) / counts)).clip(0, 1)
-    repeats = rng.integers(len(runs), size=(DRAWS, len(runs)))
+    repeats = rng.integers(len(counts), size=(DRAWS, len(counts)))
     means = np.take_along_axis(redrawn.min(axis=2), repeats, axis=1).mean(axis=1)
     return tuple(np.quantile(means, [0.025, 0.975]))
 
 
-def standings(runs: pd.DataFrame, too_small: Mapping[str, Iterable[int]]) -> pd.DataFrame:
+def standings(runs: pd.DataFrame, datasets: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     rows = []
     for key, cell in runs.fillna({"privileges": ""}).groupby(KEYS, sort=False):
-        small = [f"group{g}_{part}" for g in too_small[key[0]] for part in ("accuracy", "count")]
+        about = datasets[key[0]]
+        too_small, pooled = about.get("too_small", ()), about.get("pooled", False)
+        small = [f"group{g}_{part}" for g in too_small for part in ("accuracy", "count")]
         counted = cell.drop(columns=small, errors="ignore")
-        low, high = bootstrap_interval(counted, np.random.default_rng(0))
+        low, high = bootstrap_interval(counted, np.random.default_rng(0), pooled)
         scores = cell[["worst_group_accuracy", "accuracy"]].mean().to_dict()
         extra = {"low": low, "high": high, "repeats": len(cell), "trials": cell.trials.max()}
         rows.append(dict(zip(KEYS, key, strict=True)) | scores | extra)

@@ -9,7 +9,14 @@ from tabulate import tabulate
 from endebias.core.csv import write_csv
 from endebias.core.files import write_text
 
-LATEX_SYMBOLS = {"±": r"$\pm$", "τ": r"$\tau$", "×": r"$\times$", "−": "$-$", "–": "--"}
+LATEX_SYMBOLS = {
+    "±": r"$\pm$",
+    "τ": r"$\tau$",
+    "λ": r"$\lambda$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "–": "--",
+}
 
 
 def write_table(stem: Path, caption: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> None:

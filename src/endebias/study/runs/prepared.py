@@ -11,7 +11,7 @@ from endebias.study.common.about import About
 from endebias.study.runs.affinity import DeepDTA, PairMLP
 from endebias.training.checkpoints import Checkpoints
 from endebias.training.devices import seeded
-from endebias.training.inputs import Inputs, Pairs, open_pixels
+from endebias.training.inputs import Inputs, Pairs, open_images
 from endebias.training.networks import Headed, Network
 from endebias.training.task import Task, feature_task
 
@@ -33,7 +33,9 @@ def prepared_task(
         )
     if about.network == "backbone":
         features = np.load(folder / "features.npy", mmap_mode="r")
-        inputs = open_pixels(folder / "pixels.npy", device)
+        inputs = open_images(
+            folder / f"{'activations' if about.first_block else 'pixels'}.npy", device
+        )
     else:
         tables = [torch.from_numpy(np.load(folder / f"{s}.npy")) for s in ("drugs", "proteins")]
         inputs = Pairs(np.load(folder / "pairs.npy"), [table.to(device) for table in tables])
@@ -46,12 +48,12 @@ def prepared_task(
 
 
 def _body(about: About, inputs: Inputs) -> tuple[torch.nn.Module, int]:
-    if about.network == "deepdta":
-        return DeepDTA(about.kernels), DeepDTA.width
+    if isinstance(inputs, Pairs) and about.network == "deepdta":
+        return DeepDTA(about.kernels, [int(t.max()) + 1 for t in inputs.tables]), DeepDTA.width
     if isinstance(inputs, Pairs):
         return PairMLP([table.shape[1] for table in inputs.tables], about.hidden), about.hidden[-1]
 
     from endebias.inputs.backbones import Backbone
 
     backbone = Backbone(str(about.backbone))
-    return backbone, backbone.width
+    return backbone.split(about.first_block)[1] if about.first_block else backbone, backbone.width

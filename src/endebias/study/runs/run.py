@@ -1,6 +1,6 @@
 """Run all repeats and trials of a method on one cell, and store what evaluation needs."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from inspect import signature
 from itertools import groupby
@@ -44,19 +44,33 @@ def run_method(
         return Judge(partial(_merit, truth=held_out, too_small=too_small))
 
     privileges = [name for name in PRIVILEGES if name in signature(fit).parameters]
-    results: list[tuple[Member, Record, int]] = []
-    for team in teams(task, members):
-        trainer, watcher = Trainer(task, team), judge(team[0].repeat)
-        with watcher.watching():
-            record = fit(trainer, **{name: PRIVILEGES[name](truth, trainer) for name in privileges})
-        record.weights = watcher.kept.get(record, record.weights)
-        results += [(member, record, position) for position, member in enumerate(team)]
+
+    def train(chosen: Sequence[Member]) -> Iterator[tuple[Member, Record, int]]:
+        for team in teams(task, chosen):
+            trainer, watcher = Trainer(task, team), judge(team[0].repeat)
+            given = {name: PRIVILEGES[name](truth, trainer) for name in privileges}
+            with watcher.watching():
+                record = fit(trainer, **given)
+            record.weights = watcher.kept.get(record, record.weights)
+            yield from ((member, record, position) for position, member in enumerate(team))
+
+    searches_once = members[0].settings.search == "first_repeat"
+    results = list(train([m for m in members if m.repeat == 0 or not searches_once]))
+    if searches_once:
+        merits = {m.trial: judge(0).merit(r.validation[at]).max() for m, r, at in results}
+        results += train(_winners(members, merits))
 
     for repeat, entries in groupby(results, key=lambda entry: entry[0].repeat):
         _write_repeat(list(entries), repeat, judge(repeat), folder)
     trials = {member.trial: member.settings.model_dump() for member in members}
     info = RunInfo(trials=trials, privileges=privileges)
     (folder / "run.json").write_text(info.model_dump_json(indent=1))
+
+
+def _winners(members: Sequence[Member], merits: dict[int, float]) -> list[Member]:
+    """Each later repeat's best trial by `merits`. It may lack some, as an SCF set can be empty."""
+    later = groupby((m for m in members if m.repeat), key=lambda member: member.repeat)
+    return [max(own, key=lambda m: merits.get(m.trial, -np.inf)) for _, own in later]
 
 
 def _merit(scores: np.ndarray, truth: Truth, too_small: Collection[int]) -> np.ndarray:
