@@ -91,7 +91,7 @@ def read_off(model: RobustClassifier, columns: Columns, annotators: Any = None) 
     groups, members, scores = groups_table(model, columns)
     named = groups.description[groups.kind != "weak"].tolist()
     names = dict(zip(np.unique(values), named, strict=False))
-    counts = accusations(rows, pd.Series(values).map(names).fillna("(all)"))
+    counts = accusations(rows, pd.Series(values).map(lambda value: names.get(value, "(all)")))
     labelled = (model._rows.votes >= 0).sum(axis=0)
     return Audit(
         rows=rows,

@@ -52,12 +52,13 @@ class Investigation:
         factor, biases, _ = calibrate(sample.held_out, sample.belief, hint[:, kept])
         belief = log_softmax(factor * scores + biases[:, None] + hint, axis=0)
         groups = cue.likelihood if cue and rows.attribute.max() > 0 else None
-        posteriors = self.posteriors(rows, Votes.of(rows, groups), belief)
+        posterior, cautious, bold = self.posteriors(rows, Votes.of(rows, groups), belief)
         # The plain model is not kept, so outside the sample it has no scores.
-        arrays = [*posteriors, np.exp(belief), scores.copy(), np.full_like(scores, np.nan)]
-        for array, known in zip(arrays, vars(sample).values(), strict=False):
-            array[:, kept] = known
-        return Findings(*arrays, cue)  # type: ignore[call-arg, arg-type]
+        plain = np.full_like(scores, np.nan)
+        whole = Findings(posterior, cautious, bold, np.exp(belief), scores.copy(), plain, cue)
+        for name in vars(sample).keys() - {"cue"}:
+            getattr(whole, name)[:, kept] = getattr(sample, name)
+        return whole
 
 
 def investigate(

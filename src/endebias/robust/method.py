@@ -120,6 +120,5 @@ def _surprise(rows: Rows, scores: np.ndarray) -> float:
 def _lesson(mass: np.ndarray, cue: Cue | None) -> Lesson:
     """Balanced classes, with what the cue says supplied free, so that learning it gains nothing."""
     balanced = mass / (mass.mean(axis=1, keepdims=True) * len(mass) + 1e-9)
-    if cue is None or not cue.strength:
-        return Lesson(balanced, np.zeros_like(mass), caution=1)
-    return Lesson(balanced, cue.strength * cue.hint(mass), caution=1)
+    hint = cue.strength * cue.hint(mass) if cue and cue.strength else np.zeros_like(mass)
+    return Lesson(balanced, hint, caution=1)
