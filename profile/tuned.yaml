@@ -15,13 +15,13 @@ two_d: [small]
 # Every method has the same steps, and three trials on the first repeat.
 training: {epochs: 8, epoch_steps: 30, batch_size: 64, optimiser: sgd, decay: linear, precision: bfloat16,
   search: first_repeat}
-erm: {lr: [0.003, 0.01, 0.03], weight_decay: 0.01}
+erm: {lr: [0.005, 0.02, 0.08], weight_decay: 0.01}
 jtt: {lr: 0.01, weight_decay: 0.01, first_epochs: 2, copies: [1, 6, 50]}
 identifier: {lr: 0.01, weight_decay: 0.0001, regulariser: 0.3, temperature: 0.01, epochs: 3, epoch_steps: 75,
   decay: none}
 tau: [0.05]
 end: {lr: 0.01, weight_decay: 0.01, copies: [5, 20, 100]}
-robust: {hand_over: true, lr: [0.003, 0.01, 0.03], weight_decay: 0.01}
+robust: {hand_over: true, lr: [0.005, 0.02, 0.08], weight_decay: 0.01}
 
 mechanism:
   reports: [mechanism]
@@ -33,7 +33,6 @@ mechanism:
   - {name: fast, data: waterbirds_tuned, noise: 0.3, identifier: {lr: 0.05}}
   - {name: weak_regulariser, data: waterbirds_tuned, noise: 0.3, identifier: {regulariser: 0.0}}
   - {name: strong_regulariser, data: waterbirds_tuned, noise: 0.3, identifier: {regulariser: 1.0}}
-  - {name: without_mae, data: waterbirds_tuned, noise: 0.3, identifier: {loss: cross_entropy}}
 
 regression:
   datasets: [davis]

@@ -9,6 +9,7 @@ import torch
 from endebias.core.data import Observed
 from endebias.study.common.about import About
 from endebias.study.runs.affinity import DeepDTA, PairMLP
+from endebias.study.runs.winograd import speed_up
 from endebias.training.checkpoints import Checkpoints
 from endebias.training.devices import seeded
 from endebias.training.inputs import Inputs, Pairs, open_images
@@ -56,4 +57,6 @@ def _body(about: About, inputs: Inputs) -> tuple[torch.nn.Module, int]:
     from endebias.inputs.backbones import Backbone
 
     backbone = Backbone(str(about.backbone))
-    return backbone.split(about.first_block)[1] if about.first_block else backbone, backbone.width
+    if about.first_block:
+        return speed_up(backbone.split(about.first_block)[1]), backbone.width
+    return backbone, backbone.width
