@@ -212,7 +212,10 @@ def test_waterbirds_without_groups(real_data, features, floor):
     train, held_out = (
         np.load(real_data / f"waterbirds-{features}/{part}.npz") for part in ("train", "val")
     )
-    labels = flip_labels(train["y"], 2, 0.2, np.random.default_rng(0))
-    model = RobustClassifier(0).fit(train["X"], labels)
-    right = pd.Series(model.predict(held_out["X"]) == held_out["y"])
-    assert right.groupby([held_out["y"], held_out["place"]]).mean().min() > floor
+    worst = []
+    for draw in range(3):  # The smallest groups have 133 rows, so one draw strays by 4 points.
+        labels = flip_labels(train["y"], 2, 0.2, np.random.default_rng(draw))
+        model = RobustClassifier(0).fit(train["X"], labels)
+        right = pd.Series(model.predict(held_out["X"]) == held_out["y"])
+        worst.append(right.groupby([held_out["y"], held_out["place"]]).mean().min())
+    assert np.mean(worst) > floor
