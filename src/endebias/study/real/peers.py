@@ -55,7 +55,9 @@ def boosting(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> lightgbm.LGBM
     losses: Any = lightgbm.cv(
         params, lightgbm.Dataset(X, y, weight=weights), 500, nfold=3, callbacks=[stop]
     )
-    return lightgbm.LGBMClassifier(n_estimators=len(next(iter(losses.values()))), **TREES)
+    rounds = len(next(iter(losses.values())))
+    # 0 obeys OMP_NUM_THREADS. The default takes every core, and stalls beside another stage.
+    return lightgbm.LGBMClassifier(n_estimators=rounds, n_jobs=0, **TREES)
 
 
 def balancing(y: np.ndarray, attribute: np.ndarray | int = 0) -> np.ndarray:
