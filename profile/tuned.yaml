@@ -1,4 +1,4 @@
-# The papers' data, with networks that train within a budget: under three hours of one core.
+# The papers' data, with networks that train within a budget: about three hours of one core.
 defaults: [_blank, _self_]
 name: tuned
 reports: [papers]
@@ -8,7 +8,8 @@ harder: {datasets: [waterbirds_deeper], rates: []}  # For the mechanism study al
 backbone: timm/resnet18.a1_in1k
 full_networks: true
 repeats: 3
-methods: {baselines: [erm, jtt], end: [end], ablations: [], robust: [robust]}
+# Without MAE, no row's entropy passes this τ.
+methods: {baselines: [erm, jtt], end: [end], ablations: [end_without_regulariser], robust: [robust]}
 inferred_rules: []
 two_d: [small]
 
