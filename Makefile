@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# uv leaves byte-compiling to the first import. With this set, every stage would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup repro show test lowest lint bench gpu
 
