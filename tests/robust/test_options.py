@@ -14,6 +14,7 @@ from benchmarks.robust_cases import gaussian
 from endebias import EndebiasError, RobustClassifier, training_targets
 from endebias.robust import method
 from endebias.study.corruptions import flip_labels
+from tests.loans import draw_loans
 
 
 @pytest.fixture
@@ -90,18 +91,26 @@ def test_an_attribute_known_for_a_tenth_of_the_rows_is_spread(draw):
     assert case.worst_group(model.predict(case.held_out)) > 0.85
 
 
-def test_a_cue_that_is_a_column_is_reported_and_removed_only_on_request(loans):
+def test_a_cue_that_is_a_column_is_reported(loans):
     X, y = loans.frame.drop(columns="repaid"), loans.frame.repaid
-    swapped = X.assign(branch=X.branch.map({"north": "south", "south": "north"}))
-
-    def reliance(cue):
-        model = RobustClassifier(0, cue=cue).fit(X, y)
-        return model, np.abs(model.decision_function(X) - model.decision_function(swapped)).mean()
-
-    model, left_in = reliance("auto")
+    model = RobustClassifier(0).fit(X, y)
     assert (model.cue_found_, model.cue_column_) == (False, "branch")
-    assert reliance("off")[0].cue_column_ is None
-    assert max(reliance(cue)[1] for cue in ("accept", "branch")) < left_in / 3
+    assert RobustClassifier(0, cue="off").fit(X, y).cue_column_ is None
+
+
+def test_a_cue_that_is_a_column_is_removed_on_request():
+    def reliance(cue, seed):
+        X = draw_loans(seed).frame
+        y = X.pop("repaid")
+        swapped = X.assign(branch=X.branch.map({"north": "south", "south": "north"}))
+        model = RobustClassifier(0, cue=cue).fit(X, y)
+        return np.abs(model.decision_function(X) - model.decision_function(swapped)).mean()
+
+    # A draw has some 30 rare rows, so one alone says little.
+    left_in, *removed = (
+        np.mean([reliance(cue, seed) for seed in range(8)]) for cue in ("auto", "accept", "branch")
+    )
+    assert max(removed) < left_in / 3
 
 
 def test_real_shares_average_to_the_base_rate():
