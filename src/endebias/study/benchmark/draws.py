@@ -28,9 +28,14 @@ class Sample:
 class Draw:
     train: Sample
     test: Sample  # labelled as the training rows are, where that can be done
-    checked: np.ndarray  # the true class of a few training rows, and −1 elsewhere
+    checked: np.ndarray | None  # the true class of a few training rows, and −1 elsewhere
     seed: int  # for the contestants
-    settings: dict[str, Any]  # what kind of draw it is
+    settings: dict[str, Any]  # what kind of draw it is: the first columns of its runs
+    annotations: pd.DataFrame | None = None  # (training rows, annotators), with gaps
+
+    @property
+    def classes(self) -> int:
+        return int(max(self.train.labels.max(), self.train.truth.max(), self.test.truth.max())) + 1
 
 
 def as_inputs(features: np.ndarray, table: bool) -> Inputs:

@@ -14,6 +14,7 @@ from endebias.core.seeds import derive
 from endebias.study.benchmark.draws import Draw, Sample, as_inputs, check
 from endebias.study.corruptions import Clean, corrupt
 
+WORLDS = "worlds"  # their data set, in the table of runs
 NEW_ROWS = 20_000
 CHECKED_ROWS = 200
 EMBEDDING_COLUMNS = 128
@@ -105,7 +106,8 @@ def world(seed: int, **changes: Any) -> Draw:
 
     train = sample(rng.permutation(settings.rows), settings.rows_a_person > 1)
     test = sample(np.arange(settings.rows, len(people)), False)
-    return Draw(train, test, check(train, CHECKED_ROWS, rng), seed, asdict(settings))
+    about = {"dataset": WORLDS, "case": f"world {seed}", "repeat": 0} | asdict(settings)
+    return Draw(train, test, check(train, CHECKED_ROWS, rng), seed, about)
 
 
 def _features(

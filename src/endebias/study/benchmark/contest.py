@@ -1,0 +1,79 @@
+"""Run contestants on a draw, or recall their answers, and score them."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import joblib
+import numpy as np
+
+from endebias.core.files import atomic
+from endebias.study.benchmark.contestants._contract import Seen
+from endebias.study.benchmark.draws import Draw
+from endebias.study.benchmark.scores import score
+from endebias.study.common import plugins
+from endebias.study.common.privileges import grant
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Answers, filed by the contestant's code and by all that it saw."""
+
+    folder: Path
+    fingerprint: Callable[[str], str]  # of a module's code, and all that it imports
+
+    def path(self, contestant: ModuleType, question: str) -> Path:
+        name = contestant.__name__
+        code = joblib.hash(self.fingerprint(name))
+        return self.folder / name.rpartition(".")[2] / code / f"{question}.npz"
+
+
+def load(name: str) -> ModuleType:
+    return plugins.load("study.benchmark.contestants", name)
+
+
+def compete(
+    draw: Draw, names: Iterable[str], cache: Cache | None = None
+) -> Iterator[dict[str, Any]]:
+    """A line of the table of runs for each contestant whose privileges the draw can grant."""
+    train, test = draw.train, draw.test
+    seen = Seen(train.X, train.labels, train.people, test.X, draw.classes, draw.seed)
+    on_offer = {
+        "training_attribute": train.attribute if train.attribute.any() else None,
+        "test_attribute": test.attribute,
+        "annotations": draw.annotations,
+        "checked_labels": draw.checked,
+        "true_labels": train.truth,
+    }
+    shown = _digest(vars(seen) | {"is_table": seen.is_table})
+    for name in names:
+        contestant = load(name)
+        if (granted := grant(contestant.fit, on_offer)) is None:
+            continue
+        path = cache and cache.path(contestant, _digest(granted | {"seen": shown}))
+        if path and path.exists():
+            answer = dict(np.load(path))
+        elif (answer := _answer(contestant, seen, granted)) and path:
+            with atomic(path) as draft:
+                np.savez(draft, **answer)
+        if answer:
+            line = {"method": name, "privileges": " ".join(granted)}
+            line["seconds"] = answer.pop("seconds").item()
+            yield draw.settings | line | score(answer, draw, list(granted))
+
+
+def _answer(contestant: ModuleType, seen: Seen, granted: dict[str, Any]) -> Any:
+    began = time.process_time()
+    with warnings.catch_warnings(action="ignore"):  # of small classes and convergence
+        answer = contestant.fit(seen, **granted)
+    seconds = np.array(time.process_time() - began)
+    return answer and answer | {"test": answer["test"].astype(np.float32), "seconds": seconds}
+
+
+def _digest(values: dict[str, Any]) -> str:
+    arrays = {k: np.ascontiguousarray(v) for k, v in values.items() if v is not None}
+    return joblib.hash(arrays)

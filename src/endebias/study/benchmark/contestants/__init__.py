@@ -1,0 +1,1 @@
+"""A file a contestant, each with `fit(seen, ...privileges)`, loaded by name."""
