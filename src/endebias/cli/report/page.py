@@ -3,53 +3,65 @@
 import hashlib
 import json
 from base64 import b64encode
-from importlib.resources import files
-from io import BytesIO
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from numpy.typing import ArrayLike
 
+from endebias.cli.report.audit import advice_of, overview_of
+from endebias.cli.report.evidence import evidence
+from endebias.cli.report.overview import Overview, Sheet
+from endebias.cli.report.rows import Advice, Rows
 from endebias.cli.source import Data
-from endebias.cli.story import HEADINGS
 from endebias.cli.terminal import printable
 from endebias.inputs.categories import as_text
-from endebias.inputs.images import open_image
-from endebias.inputs.pictures import image_paths
 from endebias.review.audit import Audit
 from endebias.review.verdicts import VERDICTS
 
-MOST_COLUMNS, MOST_CHARACTERS = 30, 2000
-MOST_CELLS = 4_000_000  # past that, a browser struggles, so fewer columns are shown
-MOST_PICTURES, PICTURE_SIDE = 5000, 160
+SCRIPTS = ("data", "decisions", "keys", "queue", "card", "main")
 
 
 def render(
-    audit: Audit, data: Data, order: np.ndarray, findings: list[str], notices: list[str]
+    audit: Audit,
+    data: Data,
+    order: np.ndarray,
+    findings: list[str],
+    notices: list[str],
+    sheets: Sequence[Sheet] = (),
 ) -> str:
-    """`order` lists the rows to check first, and `notices` say how the data was read."""
-    examples, source = data.examples, files(__package__)
-    script, style = (source.joinpath(f"page.{kind}").read_text("utf-8") for kind in ("js", "css"))
-    rows = _rows(audit, data, order)
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_shown
+    """An audit's page. `order` lists the rows to check first; `sheets` lead the overview."""
+    return review_page(
+        f"Label audit of {data.examples.table.path.resolve().name}",
+        Rows.of(data, audit.rows.label),
+        advice_of(audit, order),
+        overview_of(audit, data, findings, notices, sheets),
     )
-    return environment.from_string(source.joinpath("page.html").read_text("utf-8")).render(
-        name=examples.table.path.resolve().name,
-        target=data.target,
-        total=len(audit.rows),
-        unlabelled=len(examples.whole) - len(audit.rows),
-        counts=audit.rows.verdict.value_counts().reindex(VERDICTS, fill_value=0).to_dict(),
-        audit=audit,
-        findings=findings,
-        headings=HEADINGS,
-        pictures=rows["pictures"],
-        reading=examples.describe() + data.roles.describe() + notices,
-        rows=json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c"),
+
+
+def review_page(
+    title: str, rows: Rows, advice: Advice | None = None, overview: Overview | None = None
+) -> str:
+    """Without `advice` the review is blind, and goes through the rows in their order."""
+    loader = PackageLoader("endebias.cli.report", "assets")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_shown
+    )
+    script = "\n".join(loader.get_source(environment, f"{name}.js")[0] for name in SCRIPTS)
+    data = _labels(rows) | evidence(rows, _priority(rows, advice, overview))
+    data["advice"] = advice and _advice(advice, data["labels"])
+    return environment.get_template("page.html").render(
+        title=title,
+        rows=rows,
+        advice=advice,
+        overview=overview,
+        counts=pd.Series(advice.verdicts if advice else []).value_counts().to_dict(),
+        pictured=bool(data["pictures"]),
+        data=json.dumps(data, separators=(",", ":"), ensure_ascii=False).replace("<", "\\u003c"),
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=style,
     )
 
 
@@ -57,61 +69,71 @@ def _shown(value: Any) -> Any:
     return printable(value) if type(value) is str else value
 
 
-def _rows(audit: Audit, data: Data, order: np.ndarray) -> dict[str, Any]:
+def _priority(rows: Rows, advice: Advice | None, overview: Overview | None) -> np.ndarray:
+    """The groups' examples, the rows to check, and then the most unusual rows."""
+    if not advice:
+        return np.arange(len(rows.table))
+    examples = overview.examples.values() if overview else []
+    rarity = np.asarray(0 if advice.rarity is None else advice.rarity)
+    rest = np.argsort(-2 * np.asarray(advice.wrong) - rarity, kind="stable")
+    return pd.unique(np.concatenate([*examples, advice.order, rest]).astype(int))
+
+
+def _labels(rows: Rows) -> dict[str, Any]:
     """Column by column, which is half the size of row by row."""
-    examples, rows, classes = data.examples, audit.rows, pd.Index(data.examples.classes or [])
-    table = examples.table
-    inputs = {column.name: column.kind for column in data.roles.inputs}
-    names = (
-        [n for n in table.cells if n not in (data.target, data.identifier)]
-        if table.array is None
-        else []
-    )
-    names = [name for name in names if name not in examples.label_columns[10:]]
-    names.sort(key=lambda name: inputs.get(name) != "text")  # Prose comes first.
-    shown = names[: min(MOST_COLUMNS, MOST_CELLS // len(rows))]
-    cells = {
-        name: as_text(table.cells[name]).str.slice(0, MOST_CHARACTERS).tolist() for name in shown
-    }
-    positions, labels = data.positions[examples.rows], classes.get_indexer(rows.label)
-    identifiers = as_text(table.cells[data.identifier]).tolist() if data.identifier else None
-    # Decisions stay with the data, whatever the verdicts of a later audit.
-    identity = hashlib.sha256(json.dumps([[*classes], examples.y.tolist(), identifiers]).encode())
+    keys = _texts(rows.keys)
+    known = [] if rows.checked is None else _texts(rows.checked)
+    checked = {key: label for key, label in zip(keys, known, strict=False) if label}
+    carried = rows.carried
     return {
-        "key": f"endebias-{identity.hexdigest()[:16]}",
-        "classes": [*classes],
-        "verdicts": VERDICTS,
-        "row": positions.tolist(),
-        "identifier": data.identifier,
-        "identifiers": identifiers,
-        "label": labels.tolist(),
-        "suggested": classes.get_indexer(rows.suggested_label).tolist(),
-        "verdict": pd.Index(VERDICTS).get_indexer(rows.verdict).tolist(),
-        "wrong": rows.p_mislabelled.round(3).tolist(),
-        "rarity": rows.rarity.round(2).tolist(),
-        "checked": {int(row): int(data.checked[row]) for row in np.flatnonzero(data.checked >= 0)},
-        "order": order.tolist(),
+        "target": rows.target,
+        "classes": _texts(rows.classes) if rows.classes else None,
+        "decimalComma": rows.table.decimal == ",",
+        "keys": keys,
+        "positions": np.asarray(rows.positions).tolist(),
+        "identifier": rows.identifier,
+        "identifiers": _texts(rows.table.cells[rows.identifier]) if rows.identifier else None,
+        "labels": [""] * len(keys) if rows.labels is None else _texts(rows.labels),
+        "votes": None if rows.votes is None else _votes(rows.votes),
+        "checked": list(checked.items()),
+        "edition": hashlib.sha256(json.dumps(sorted(checked.items())).encode()).hexdigest()[:8],
+        "carried": None if carried is None else [[name, _texts(carried[name])] for name in carried],
+    }
+
+
+def _votes(votes: pd.DataFrame) -> dict[str, Any]:
+    """Only the labels that were given, as most annotators see few of the rows."""
+    given: list[list[tuple[int, str]]] = [[] for _ in range(len(votes))]
+    cells = votes.to_numpy()
+    for row, who in np.argwhere(pd.notna(cells)).tolist():
+        given[row].append((who, str(cells[row, who])))
+    return {"annotators": _texts(votes.columns), "rows": given}
+
+
+def _advice(advice: Advice, labels: list[str]) -> dict[str, Any]:
+    suggested = _texts(advice.suggested)
+    return {
+        "names": [name.replace("_", " ") for name in VERDICTS],
+        "verdicts": pd.Index(VERDICTS).get_indexer(np.asarray(advice.verdicts)).tolist(),
+        "wrong": _numbers(np.round(advice.wrong, 3)),
+        "suggested": ["" if a == b else a for a, b in zip(suggested, labels, strict=True)],
+        "order": np.asarray(advice.order).tolist(),
+        "rarity": None if advice.rarity is None else _numbers(np.round(advice.rarity, 2)),
+        "plausible": None if advice.plausible is None else _numbers(advice.plausible),
+        "slips": None if advice.slips is None else _texts(advice.slips),
         "groups": [
             {"name": name, "rows": np.flatnonzero(members).tolist()}
-            for name, members in zip(audit.groups.description, audit._members, strict=True)
+            for name, members in advice.groups.items()
         ],
-        "cells": [[name, values, inputs.get(name) == "text"] for name, values in cells.items()],
-        "hidden": len(names) - len(shown),
-        "pictures": _pictures(audit, data, order),
     }
 
 
-def _pictures(audit: Audit, data: Data, order: np.ndarray) -> dict[int, str]:
-    """Thumbnails of the groups' examples, the rows to check, and then the most unusual rows."""
-    if not (picture := data.roles.picture):
-        return {}
-    table, rows, found = data.examples.table, audit.rows, {}
-    paths = image_paths(table, picture.cells(table))
-    unusual = np.argsort(-(2 * rows.p_mislabelled + rows.rarity).to_numpy(), kind="stable")
-    wanted = dict.fromkeys(map(int, [*audit.groups.examples.explode().dropna(), *order, *unusual]))
-    for row in list(wanted)[:MOST_PICTURES]:
-        image = open_image(paths[row], picture.white)
-        image.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
-        image.save(buffer := BytesIO(), "jpeg", quality=80)
-        found[row] = f"data:image/jpeg;base64,{b64encode(buffer.getvalue()).decode()}"
-    return found
+def _texts(values: ArrayLike) -> list[str]:
+    """A missing value is ""."""
+    return as_text(pd.Series(values).infer_objects()).fillna("").tolist()
+
+
+def _numbers(values: ArrayLike) -> list[Any]:
+    """JSON has no NaN or infinity."""
+    numbers = np.asarray(values, float)
+    return np.where(np.isfinite(numbers), numbers, np.array(None)).tolist()
