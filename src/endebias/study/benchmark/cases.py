@@ -3,6 +3,7 @@
 Each repeat draws its rows and flips anew.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -57,6 +58,14 @@ class Pool:
         extras = dict(np.load(prepared / EXTRAS)) if (prepared / EXTRAS).exists() else {}
         own_split = split if about.own_split else None
         return cls(features, table, Truth.read(prepared), clean.observed, own_split, extras)
+
+    def draws(
+        self, dataset: str, settings: Benchmark, seed: int = 0
+    ) -> Iterator[tuple[Draw, list[str]]]:
+        """Every repeat of the data set's cases, with its contestants."""
+        for case, repeats, contestants in settings.schedule(dataset):
+            for repeat in range(repeats * self.suits(case)):
+                yield self.draw(case, repeat, settings, seed), contestants
 
     def attribute(self, case: Case) -> np.ndarray:
         return self.extras[case.attribute] if case.attribute else self.truth.attribute

@@ -39,7 +39,17 @@ def load(name: str) -> ModuleType:
 def compete(
     draw: Draw, names: Iterable[str], cache: Cache | None = None
 ) -> Iterator[dict[str, Any]]:
-    """A line of the table of runs for each contestant whose privileges the draw can grant."""
+    """A line of the table of runs for each contestant that answers."""
+    for name, privileges, answer in answers(draw, names, cache):
+        line = {"method": name, "privileges": " ".join(privileges)}
+        line["seconds"] = answer.pop("seconds").item()
+        yield draw.settings | line | score(answer, draw, privileges)
+
+
+def answers(
+    draw: Draw, names: Iterable[str], cache: Cache | None = None
+) -> Iterator[tuple[str, list[str], Any]]:
+    """Each contestant's privileges and answer. One that needs what the draw lacks sits out."""
     train, test = draw.train, draw.test
     seen = Seen(train.X, train.labels, train.people, test.X, draw.classes, draw.seed)
     on_offer = {
@@ -61,9 +71,7 @@ def compete(
             with atomic(path) as draft:
                 np.savez(draft, **answer)
         if answer:
-            line = {"method": name, "privileges": " ".join(granted)}
-            line["seconds"] = answer.pop("seconds").item()
-            yield draw.settings | line | score(answer, draw, list(granted))
+            yield name, list(granted), answer
 
 
 def _answer(contestant: ModuleType, seen: Seen, granted: dict[str, Any]) -> Any:

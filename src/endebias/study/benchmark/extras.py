@@ -1,4 +1,4 @@
-"""What a benchmark table holds besides a data set: other attributes, and each annotator's labels."""
+"""What a table holds besides a data set: other attributes, and each annotator's labels."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -22,7 +22,7 @@ ANNOTATIONS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
 
 
 def extras(name: str, path: Path, attributes: Iterable[str], rows: int) -> dict[str, np.ndarray]:
-    """`Pool.extras`, for a data set that was prepared from all the `rows` of the table at `path`."""
+    """`Pool.extras`, for a data set prepared from all the `rows` of the table at `path`."""
     table, found = pd.read_csv(path), {}
     if len(table) != rows:
         raise EndebiasError(f"{path} has {len(table)} rows, but {rows} were prepared.")
