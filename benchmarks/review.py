@@ -19,8 +19,8 @@ from torch.utils.data import TensorDataset
 from benchmarks.robust_cases import spread
 from endebias import RobustClassifier, scf_weights, training_targets
 from endebias.core.data import TEST, Truth
+from endebias.datasets._about import About
 from endebias.review.verdicts import review_order
-from endebias.study.common.about import About
 from endebias.study.real import peers
 from endebias.study.real.cases import Draw, draws
 from endebias.study.real.scores import model_scores

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
 from endebias.core.errors import EndebiasError, unknown
-from endebias.core.files import digest, write_text
+from endebias.core.files import write_text
 from endebias.core.settings import Strict, Trial
 from endebias.end import steps
 from endebias.study.common import plugins
@@ -17,7 +17,7 @@ from endebias.study.input_noise.settings import ImageStudy, InputNoise
 from endebias.study.mechanism import Mechanism
 from endebias.study.real.settings import Benchmark
 from endebias.study.toys.settings import Plane, Theory
-from stages.common import all_params, in_checkout, param, run
+from stages.common import all_params, param, run
 from stages.common.cell import Cell
 from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
 
@@ -150,10 +150,8 @@ def check() -> None:
 
 def main() -> None:
     check()
-    # The stages that read data wait for this file, and rerun only if users' own files change.
-    own = sorted(path for path in in_checkout("data/own").rglob("*") if path.is_file())
-    names = "".join(f"{path.relative_to(in_checkout('data/own'))}\n" for path in own)
-    write_text(Path("data/check_params/own.txt"), names + digest(own))
+    # Other stages wait for this file. It never changes, so it reruns none of them.
+    write_text(Path("data/check_params/passed"), "The params are valid.\n")
 
 
 if __name__ == "__main__":

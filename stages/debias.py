@@ -8,7 +8,7 @@ from endebias.core.files import atomic_folder
 from endebias.end import steps
 from endebias.study.common.trials import trials
 from endebias.study.runs.run import all_members, run_method
-from stages.common import run
+from stages.common import provenance, run
 from stages.common.cell import Cell
 from stages.common.training import cell_task
 
@@ -30,6 +30,7 @@ def main(scenario: str, rate: str, variant: str) -> None:
     )
     output = cell.path(variant, "run")
     with cell_task(cell, variant, grid, *files) as task, atomic_folder(output) as folder:
+        provenance.record(folder)
         members = [m for m in all_members(task, grid) if sets[m.repeat, m.settings.tau].any()]
         run_method(
             partial(steps.debias, sets=sets),

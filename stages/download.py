@@ -1,14 +1,15 @@
-"""Fetch a data set, and record its entry and files, so that only a change reruns the rest."""
+"""Fetch a data set, and record its entry, loader and files: only their change reruns the rest."""
 
 from endebias.core.files import digest, write_text
-from stages import source
-from stages.common import run
+from stages.common import run, source
 from stages.common.cell import Cell
+from stages.common.code import fingerprint
 
 
 def main(scenario: str) -> None:
     cell = Cell(scenario)
-    record = f"{cell.entry.model_dump_json()}\n{digest(source.files(cell.data))}\n"
+    files, loader = source.files(cell.data), fingerprint(f"endebias.datasets.{cell.entry.loader}")
+    record = f"{cell.entry.model_dump_json()}\n{digest(files)}\n{loader}"
     write_text(cell.home / "download/source.txt", record)
 
 

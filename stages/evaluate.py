@@ -17,10 +17,9 @@ from endebias.core.scores import answers, small_groups, worst_group_accuracy
 from endebias.study.common.records import RunInfo, Scores
 from endebias.study.evaluation import selection
 from endebias.study.evaluation.classification import accuracies, composition, pool_folds
-from stages.common import param, results_folder, run
+from stages.common import param, provenance, results_folder, run
 from stages.common.cell import Cell
-from stages.grid import expected_runs
-from stages.provenance import write_provenance
+from stages.common.grid import expected_runs
 
 
 def rules(cell: Cell, repeat: int, info: RunInfo) -> dict[str, selection.Rule]:
@@ -106,7 +105,12 @@ def main() -> None:
     shown = {"caption", "groups", "too_small", "published_as", "pooled"}
     datasets = {cell.scenario: cell.about().model_dump(include=shown) for cell, _ in runs}
     write_text(metrics / "datasets.json", json.dumps(datasets, indent=1) + "\n")
-    write_provenance(metrics / "provenance.json", "noise", "seed", "rates", "profile", "datasets")
+    provenance.gather(
+        metrics / "provenance.json",
+        [cell.path(method) for cell, method in runs],
+        *("noise", "seed", "rates", "profile", "datasets"),
+        also=("endebias.datasets", "stages.features", "stages.labels", "stages.select_scf"),
+    )
 
 
 if __name__ == "__main__":

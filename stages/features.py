@@ -5,8 +5,7 @@ from joblib import cpu_count
 from endebias.core.files import atomic_folder
 from endebias.datasets._prepare import Model, prepare
 from endebias.inputs.images import SIDE, Crop
-from stages import source
-from stages.common import param, run
+from stages.common import param, run, source
 from stages.common.cell import Cell
 from stages.common.schema import Runtime
 

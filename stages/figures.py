@@ -15,10 +15,9 @@ from endebias.study.evaluation import selection
 from endebias.study.evaluation.classification import is_minority
 from endebias.study.reporting import identifier_figures as draw
 from endebias.study.reporting.names import percent
-from stages import source
-from stages.common import param, results_folder, run
+from stages.common import param, results_folder, run, source
 from stages.common.cell import Cell
-from stages.grid import expected_runs
+from stages.common.grid import expected_runs
 
 
 def identified(cell: Cell, variant: str) -> draw.Identified:

@@ -9,7 +9,7 @@ from endebias.end import steps
 from endebias.study.common.trials import trials
 from endebias.study.runs.run import all_members
 from endebias.training.trainer import Trainer, teams
-from stages.common import run
+from stages.common import provenance, run
 from stages.common.cell import Cell
 from stages.common.training import cell_task
 
@@ -26,6 +26,7 @@ def main(scenario: str, rate: str, variant: str) -> None:
     grid = trials(steps.Identifier, cell.data, *sections)
     output = cell.path(variant, "identify/snapshots")
     with cell_task(cell, variant, grid) as task, atomic_folder(output) as folder:
+        provenance.record(folder)
         for team in teams(task, all_members(task, grid)):
             trainer = Trainer(task, team)
             snapshots, network = steps.identify(trainer)

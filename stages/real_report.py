@@ -13,9 +13,8 @@ from endebias.core.files import atomic_folder
 from endebias.study.real import reports, scores, standings
 from endebias.study.real.cases import Draw, draws
 from endebias.study.real.settings import Benchmark
-from stages.common import param, results_folder, run
+from stages.common import param, provenance, results_folder, run
 from stages.common.cell import Cell
-from stages.provenance import write_provenance
 
 
 def score(cell: Cell, draw: Draw, bins: list[dict]) -> Iterator[dict[str, Any]]:
@@ -58,7 +57,7 @@ def main() -> None:
         reports.write_tables(runs, results, totals, " ".join(sources), folder)
         gaps = {t.match: round(t.mean_gap, 4) for t in totals.itertuples() if t.part == "all"}
         (folder / "summary.json").write_text(json.dumps({"mean_gap": gaps}, indent=1) + "\n")
-        write_provenance(folder / "provenance.json", "seed", "profile.real")
+        provenance.gather(folder / "provenance.json", [], "seed", "profile.real")
     with atomic_folder(results_folder("plots") / "benchmark") as folder:
         reports.plot_gaps(results, folder / "gaps")
         reports.plot_reliability(pd.DataFrame(bins), folder / "reliability")

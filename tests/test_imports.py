@@ -1,11 +1,10 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import endebias
-from tests.stages.imports import imported_names
+from stages.common.code import imports, modules
 
 
 @pytest.mark.parametrize(
@@ -28,9 +27,20 @@ def test_the_public_names_resolve_and_no_others():
     assert not hasattr(endebias, "Trainer")
 
 
+def imported_by(names, forbidden):
+    return [
+        (name, other) for name in names for other in imports(name) if other.startswith(forbidden)
+    ]
+
+
 def test_the_library_never_imports_the_study():
-    package, study = Path(endebias.__file__).parent, ("study", "methods", "datasets")
-    library = [p for p in package.rglob("*.py") if p.relative_to(package).parts[0] not in study]
-    forbidden = ("stages", "benchmarks", "dvc", *(f"endebias.{name}" for name in study))
+    study = ("stages", "endebias.study", "endebias.methods", "endebias.datasets")
+    library = [name for name in modules() if not name.startswith(study)]
     assert len(library) > 50
-    assert not [(p, n) for p in library for n in imported_names(p) if n.startswith(forbidden)]
+    assert not imported_by(library, (*study, "benchmarks", "dvc"))
+
+
+def test_data_sets_import_only_the_library():
+    datasets = [name for name in modules() if name.startswith("endebias.datasets")]
+    assert len(datasets) > 10
+    assert not imported_by(datasets, ("endebias.study", "endebias.methods", "stages"))

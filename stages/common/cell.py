@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from endebias.core.data import Observed, Truth
-from endebias.study.common.about import About
+from endebias.datasets._about import About
 from stages.common import param, results_folder
 from stages.common.schema import DatasetEntry
 

@@ -27,6 +27,7 @@ from stages.parallel.workers import Local, Slurm
 
 MOST_CPU_WORKERS = 8  # each loads its own torch
 CPU_GFLOPS, GPU_GFLOPS = 50, 30_000
+PRELIMINARY = ("fingerprint", "check_params")  # That these run makes nothing else stale.
 
 
 def parse(words: tuple[str, ...]) -> argparse.Namespace:
@@ -78,21 +79,21 @@ def overridden(overrides: list[str], keep: bool) -> Iterator[None]:
 
 
 def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
-    from stages import check_params
+    from stages import check_params, fingerprint
     from stages.parallel.estimate import stage_cost
 
     check_params.check()
     stale: dict[graph.Stage, float] = {}  # when each could be done, given unlimited workers
     total = disk = 0.0
+    edited = {str(path.absolute()) for path in fingerprint.changes()}
     for stage, upstream in needs.items():
-        before = [stale[s] for s in upstream if s in stale and s.name != "check_params"]
-        # check_params writes the same bytes for all params, so it makes nothing stale.
-        if before or stage.changed():
+        before = [stale[s] for s in upstream if s in stale and s.name not in PRELIMINARY]
+        if before or stage.changed() or any(dep.fs_path in edited for dep in stage.deps):
             cost = stage_cost(stage.cmd)
             seconds = cost.seconds(gflops)
             stale[stage] = seconds + max(before, default=0)
             total, disk = total + seconds, disk + cost.disk
-            print(f"{stage.name:<64}{_clock(seconds):>20}{cost.disk / 1e6:>10,.0f} MB")
+            print(f"{stage.addressing:<80}{_clock(seconds):>18}{cost.disk / 1e6:>10,.0f} MB")
     wall = max([total / workers, *stale.values()])
     print(
         f"{len(stale)} stages to run, at most. A rough estimate, at {gflops:,g} GFLOP/s a worker:",
@@ -125,8 +126,8 @@ def execute(options: argparse.Namespace) -> None:
         workers = Slurm(sbatch, options.minutes) if options.slurm else Local(slots, gpus)
         if failed := Schedule(needs, workers, slots).run():
             raise EndebiasError(
-                f"Failed: {', '.join(stage.name for stage in failed)}. Stages that do not depend "
-                "on these are done. Run the same command again to finish the rest."
+                f"Failed: {', '.join(stage.addressing for stage in failed)}. Stages that do not "
+                "depend on these are done. Run the same command again to finish the rest."
             )
 
 

@@ -52,7 +52,7 @@ class Cost:
 
 def stage_cost(command: str) -> Cost:
     script, *words = command.removeprefix("python -m stages.").split()
-    if script == "input_images":
+    if script == "input_noise.images":
         study = param("profile.input_images")
         passes = 3 * study["training"]["epochs"] if study["fine_tune"] else 1
         fits = (
@@ -61,11 +61,11 @@ def stage_cost(command: str) -> Cost:
             else 2 * study["repeats"]
         )
         return Cost(bool(study["backbone"]) * BACKBONE_FLOPS * study["rows"] * passes * fits)
-    if script == "two_d":
+    if script == "toys.two_d":
         plane = param(f"two_d.{words[0]}", Plane)
         steps = (plane.seeds + 1) * plane.identifier_steps + len(plane.final_models) * plane.steps
         return Cost(PLANE_FLOPS * plane.width * steps)
-    if script == "mechanism":  # Taken to be the profile's identifier.
+    if script == "mechanism.trace":  # Taken to be the profile's identifier.
         [data] = (c["data"] for c in param("profile.mechanism.cases") if c["name"] == words[0])
         return Cost(stage_cost(f"identify {data} 0 end").flops / param("profile.repeats", int))
     if not words or (cell := Cell(*words[:2])).data not in param("datasets"):

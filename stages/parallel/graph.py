@@ -48,5 +48,6 @@ def store(stage: Stage) -> None:
 
 
 def write_lock(stages: list[Stage]) -> None:
-    if stages:
-        stages[0].dvcfile.dump_stages(stages, update_pipeline=False)
+    for path in {stage.path for stage in stages}:  # Each dvc.yaml has a lock of its own.
+        own = [stage for stage in stages if stage.path == path]
+        own[0].dvcfile.dump_stages(own, update_pipeline=False)

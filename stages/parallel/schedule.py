@@ -54,7 +54,7 @@ class Schedule:
 
     def _timed(self, stage: Stage) -> tuple[bool, str, float]:
         start = time.monotonic()
-        return *self.workers.run(stage.name, stage.cmd), time.monotonic() - start
+        return *self.workers.run(stage.addressing, stage.cmd), time.monotonic() - start
 
     def _finish(self, stage: Stage, succeeded: bool, output: str, seconds: float | None) -> None:
         if succeeded:
@@ -69,4 +69,4 @@ class Schedule:
         else:
             self.failed.append(stage)
             outcome = "FAILED"
-        print(f"{stage.name}: {outcome}\n{output}".rstrip(), flush=True)
+        print(f"{stage.addressing}: {outcome}\n{output}".rstrip(), flush=True)

@@ -12,12 +12,14 @@ from pathlib import Path
 
 import yaml
 
+from tests.stages import forks
+
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 COPIED = [
     "src", "stages", "profile", "published", "data/own/README.md", "plots/by_method.json",
     "metrics/cpu/summary.json", "metrics/tuned/summary.json", "metrics/real/benchmark/summary.json",
-    "metrics/input_noise/framingham",
+    "metrics/input_noise/framingham", "data/fingerprints",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore",
     "dvc.yaml", "params.yaml", "experiment.yaml", "Makefile",
 ]  # fmt: skip
@@ -68,6 +70,8 @@ class Checkout:
         for name in [*COPIED, *PLACEHOLDERS]:
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, path / name)
+        for lock in path.glob("stages/*/dvc.lock"):
+            lock.unlink()
         checkout = cls(path)
         checkout.set(settings)
         checkout.run("git init --quiet")
@@ -88,10 +92,13 @@ class Checkout:
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command.split(), cwd=self.path, env=ENVIRONMENT, **streams)
 
-    def run(self, command, fails=False):
-        process = self.start(command)
-        output = process.communicate()[0]
-        assert bool(process.returncode) == fails, output
+    def run(self, command, fails=False, fork=True):
+        if fork and command.startswith(("dvc ", "python -m ")):
+            status, output = forks.run(command, self.path, ENVIRONMENT)
+        else:
+            process = self.start(command)
+            output, status = process.communicate()[0], process.wait()
+        assert bool(status) == fails, output
         assert "Traceback" not in output, output
         return output
 
@@ -101,11 +108,12 @@ class Checkout:
 
     def stages_run(self, command):
         names = re.findall(r"Running stage '(.*?)(?:@papers)?'", self.run(command))
-        return set(names) - {"check_params"}
+        return short(names)
 
     def stale(self):
         """The stages whose own deps or params changed; what follows them may rerun too."""
-        return set(json.loads(self.run("dvc status --json"))) - {"check_params"}
+        self.run("python -m stages.fingerprint")
+        return short(json.loads(self.run("dvc status --json")))
 
     def read(self, pattern):
         found = {str(p.relative_to(self.path)): p.read_bytes() for p in self.path.glob(pattern)}
@@ -116,6 +124,12 @@ class Checkout:
         while not list(self.path.glob("data/checkpoints/*/*.pt")):
             assert process.poll() is None, process.stdout.read()
             time.sleep(0.01)
+
+
+def short(stages):
+    """`regression:train` for a side pipeline's stage; no stage that only keeps the books."""
+    names = {re.sub(r"stages/(\w+)/dvc.yaml", r"\1", stage) for stage in stages}
+    return names - {"fingerprint", "check_params", "studies"}
 
 
 def kinds(stages):

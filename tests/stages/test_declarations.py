@@ -1,6 +1,5 @@
 """dvc.yaml, params.yaml and the profiles agree with the code and with each other."""
 
-import ast
 import shutil
 
 import pytest
@@ -11,31 +10,25 @@ from endebias.end import steps
 from endebias.study.common import plugins
 from endebias.study.common.trials import trials
 from stages import check_params, common
-from tests.stages.checkout import PROFILES, ROOT, Checkout
-from tests.stages.imports import module_file, reachable
+from tests.stages.checkout import PROFILES, ROOT, Checkout, short
 
 PARAMS = yaml.safe_load((ROOT / "params.yaml").read_text())
-STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+PIPELINES = [ROOT / "dvc.yaml", *ROOT.glob("stages/*/dvc.yaml")]
 
 
-def undeclared(stage, method):
-    modules = [stage["cmd"].split()[2]]
-    modules += [f"endebias.methods.{method}"] * (modules == ["stages.train"])
-    modules += [f"endebias.study.real.{team}" for team in stage.get("matrix", {}).get("team", [])]
-    if "stages/source.py" in stage["deps"]:
-        modules += [f"endebias.datasets.{name}" for name in plugins.names("datasets")]
-    files = reachable(set(map(module_file, modules)))
-    deps = [dep.replace("${item.method}", method) for dep in stage["deps"]]
-    code = (f for f in files if f.name != "__init__.py" or len(ast.parse(f.read_text()).body) > 1)
-    return {str(file) for file in code if not any(map(file.is_relative_to, deps))}
+@pytest.mark.parametrize("path", PIPELINES, ids=lambda path: path.parent.name)
+def test_a_stage_depends_on_the_code_that_it_runs(path):
+    for name, stage in yaml.safe_load(path.read_text())["stages"].items():
+        script = stage["cmd"].split()[2]
+        code = {dep.removeprefix("data/fingerprints/") for dep in stage.get("deps", [])}
+        assert script in code or name in ("fingerprint", "check_params", "studies"), name
+        if script == "stages.train":
+            assert "endebias.methods.${item.method}" in code, name
 
 
-@pytest.mark.parametrize("name", STAGES)
-def test_deps_cover_imports(name):
-    methods = check_params.ROBUST
-    if not name.endswith("robust"):
-        methods = sorted(set(plugins.names("methods")) - set(methods))
-    assert not set().union(*(undeclared(STAGES[name], method) for method in methods))
+@pytest.mark.parametrize("path", PIPELINES, ids=lambda path: path.parent.name)
+def test_a_pipeline_has_no_anchors(path):
+    assert not any(isinstance(token, yaml.AnchorToken) for token in yaml.scan(path.read_text()))
 
 
 def test_the_committed_params_are_quicks():
@@ -49,14 +42,13 @@ def test_a_profile_replaces_the_previous_one_whole(tmp_path):
         assert yaml.safe_load((tmp_path / "params.yaml").read_text())["profile"] == PROFILES[name]
 
 
-def test_dvc_yaml_is_short():
-    assert len((ROOT / "dvc.yaml").read_text().splitlines()) <= 300
-
-
-def test_a_dry_run_works_in_a_fresh_clone(tmp_path):
+def test_a_dry_run_in_a_fresh_clone_reaches_every_study(tmp_path):
     checkout = Checkout.new(tmp_path, {})
     shutil.copytree(ROOT / "metrics/quick", tmp_path / "metrics/quick")
-    assert "stages.report" in checkout.run("dvc repro --dry")
+    planned = checkout.stages_run("dvc repro --dry")
+    declared = checkout.run("dvc stage list --all --name-only").replace("@papers", "").split()
+    assert {"report", "regression:report", "toys:theory", "input_noise:table1"} < planned
+    assert planned == short(declared)
 
 
 @pytest.mark.parametrize("name", PROFILES)

@@ -64,7 +64,7 @@ def test_end_trains_deepdta(profile, name, real_data, tmp_path):
         "profile.regression.tau": 0.3,
     }
     checkout = Checkout.new(tmp_path / "checkout", short)
-    checkout.run("dvc repro regress_report")
+    checkout.run("dvc repro stages/regression/dvc.yaml:report")
     assert 0 < pd.read_csv(checkout.path / f"metrics/{profile}/regression.csv").mse.item() < 5
     assert "DeepDTA" in (checkout.path / f"metrics/{profile}/end_table2.md").read_text()
 
@@ -98,7 +98,7 @@ def test_tuned_trains_the_last_block_on_folds_and_studies_the_identifier(tmp_pat
         "profile.mechanism.cases": [{"name": "a", "data": "celeba_tuned", "noise": 0.2}],
     }
     checkout = Checkout.new(tmp_path / "checkout", short)
-    checkout.run("dvc repro report mechanism_report")
+    checkout.run("dvc repro report stages/mechanism/dvc.yaml:report")
     metrics = checkout.path / "metrics/tuned"
     runs = pd.read_csv(metrics / "runs.csv")
     assert runs.trials.tolist() == [3, 1, 3, 1]

@@ -1,6 +1,7 @@
 """Only what a change affects runs again."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -12,8 +13,9 @@ REPORTS = {"evaluate", "report", "figures"}
 ABLATION = {"ablation"}
 
 
-def test_a_second_repro_runs_nothing(warm):
-    assert "Running stage" not in warm.run("dvc repro")
+def test_a_second_repro_only_looks_for_changes(warm):
+    assert re.findall("Running stage '(.*)'", warm.run("dvc repro")) == ["fingerprint"]
+    assert not warm.run("git status --porcelain")
 
 
 def test_a_rate_of_table_1_reruns_only_the_ablation_and_reports(warm):
@@ -52,7 +54,29 @@ def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
 def test_editing_the_corruptions_recomputes_no_features(warm):
     with (warm.path / "src/endebias/study/corruptions.py").open("a") as module:
         module.write("# edited\n")
-    assert kinds(warm.stale()) == {"labels", "regress_prepare", "two_d"}
+    records = {"evaluate", "regression:report"}
+    assert kinds(warm.stale()) - records == {"labels", "regression:prepare", "toys:two_d"}
+
+
+def test_editing_a_plot_retrains_nothing(warm):
+    with (warm.path / "src/endebias/study/reporting/run_figures.py").open("a") as module:
+        module.write("# edited\n")
+    assert kinds(warm.stale()) == {"report"}
+
+
+def test_a_result_keeps_the_commit_and_code_that_trained_it(warm):
+    trained_at = warm.run("git rev-parse HEAD~").strip()
+    with (warm.path / "src/endebias/methods/jtt.py").open("a") as module:
+        module.write("# edited\n")
+    warm.commit()
+    assert warm.stages_run("dvc repro --force --single-item evaluate") == {"evaluate"}
+    stages = json.loads((warm.path / "metrics/quick/provenance.json").read_text())["stages"]
+    [jtt] = (stage for stage in stages if "endebias.methods.jtt" in stage["code"])
+    assert jtt["commit"] == trained_at != stages[-1]["commit"]
+    [line, _] = warm.run("python -m stages.outdated metrics/quick").splitlines()
+    assert line == (
+        "metrics/quick/provenance.json: made 2 commits ago; changed since: endebias.methods.jtt"
+    )
 
 
 def test_tau_reruns_selection_but_not_identification(warm):
@@ -63,7 +87,8 @@ def test_tau_reruns_selection_but_not_identification(warm):
 def test_the_seed_reruns_no_download_or_features(warm):
     warm.set({"seed": 1})
     stale = kinds(warm.stale())
-    assert {"labels", "regress_train", "input_simulate", "input_table1", "two_d"} <= stale
+    assert {"labels", "regression:train", "toys:two_d"} <= stale
+    assert {"input_noise:simulate", "input_noise:images"} <= stale
     assert not [kind for kind in stale if kind.endswith(("download", "features"))]
 
 
@@ -81,9 +106,10 @@ def test_an_edit_reruns_the_stages_that_import_it(warm):
 def test_switching_profile_and_back_keeps_both_results(warm):
     before = warm.read("metrics/quick/*") | warm.read("params.yaml")
     warm.set({"profile.name": "other"})
-    assert warm.stages_run("dvc repro input_table1") == {"input_table1"}
+    table1 = "dvc repro stages/input_noise/dvc.yaml:table1"
+    assert warm.stages_run(table1) == {"input_noise:images", "input_noise:table1"}
     other = warm.read("metrics/other/*")
     warm.set({"profile.name": "quick"})
-    warm.run("dvc repro input_table1")
+    warm.run(table1)
     assert warm.read("metrics/quick/*") | warm.read("params.yaml") == before
     assert warm.read("metrics/other/*") == other

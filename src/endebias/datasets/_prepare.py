@@ -13,10 +13,10 @@ from endebias.core.errors import EndebiasError
 from endebias.core.files import digest
 from endebias.core.scores import small_groups
 from endebias.core.settings import Strict
+from endebias.datasets._about import About, NetworkKind
 from endebias.datasets._types import Dataset, Images, SequencePairs
 from endebias.inputs.images import SIDE, Crop, brightest, pixel_batches
 from endebias.inputs.scaling import Scaling
-from endebias.study.common.about import About, NetworkKind
 
 # A linear head's rows get the length of this many unit features, so its settings carry over.
 HEAD_WIDTH = 2048

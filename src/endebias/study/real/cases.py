@@ -8,7 +8,7 @@ import numpy as np
 
 from endebias.core.data import TEST, TRAIN, Truth
 from endebias.core.seeds import derive
-from endebias.study.common.about import About
+from endebias.datasets._about import About
 from endebias.study.corruptions import Clean, corrupt
 from endebias.study.real.settings import Benchmark
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from endebias.core.data import Observed
-from endebias.study.common.about import About
+from endebias.datasets._about import About
 from endebias.study.runs.affinity import DeepDTA, PairMLP
 from endebias.study.runs.winograd import speed_up
 from endebias.training.checkpoints import Checkpoints

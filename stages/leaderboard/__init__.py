@@ -1,0 +1,1 @@
+"""What the leaderboard adds to Table 1."""

@@ -1,0 +1,1 @@
+"""What END's identifier finds, as its depth, temperature and λ change."""
