@@ -82,6 +82,7 @@ def _lines(result: Audit, data: Data, order: np.ndarray) -> pd.DataFrame:
         lines = lines.assign(check_order=pd.Series(np.arange(1, len(order) + 1), order, "Int64"))
     whole = examples.whole
     lines = lines.set_axis(examples.rows).reindex(np.arange(len(whole))).assign(row=data.positions)
+    lines["key"] = data.keys
     if data.roles.picture:
         lines["image"] = data.roles.picture.cells(whole).to_numpy()
     return with_identifier(lines, whole.column(data.identifier)) if data.identifier else lines

@@ -1,22 +1,25 @@
 """The labelled data that `fit` and `audit` start from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from endebias.cli.checks import Lines, classes_of
 from endebias.cli.terminal import say
-from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
-from endebias.inputs.annotations import checked_classes, read_decisions, widened
-from endebias.inputs.categories import as_text
+from endebias.inputs.annotations import doubt_unrelated, item_numbers, widened
+from endebias.inputs.categories import codes
+from endebias.inputs.corrected import check_format, write_changed
+from endebias.inputs.decisions import Matched, match_decisions
 from endebias.inputs.dialect import Dialect
 from endebias.inputs.embedded import Networks
 from endebias.inputs.encoding import encode
 from endebias.inputs.examples import Examples, examples_of, target_of
 from endebias.inputs.header import UNNAMED
+from endebias.inputs.identity import row_keys
 from endebias.inputs.leaks import report_leaks
-from endebias.inputs.pictures import image_paths
 from endebias.inputs.reading import read_table
 from endebias.inputs.roles import Roles
 from endebias.review.columns import of_table
@@ -34,6 +37,13 @@ class Data:
     identifier: str | None
     checked: np.ndarray  # each row's checked class, or −1
     positions: np.ndarray  # in the file, of the rows of `examples.whole`
+    lines: Lines
+    given_identifier: str | None
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """Of the rows of `examples.whole`."""
+        return row_keys(self.lines.table.take(self.positions), self.target, self.given_identifier)
 
 
 @dataclass(frozen=True)
@@ -56,42 +66,51 @@ class Source:
 
     def read(self) -> Data:
         self._check_options()
-        table = read_table(self.path, [self.target] if self.target else [], self.dialect)
-        target, lines = str(table.column(target_of(table, self.target)).name), table.cells.index
-        label_columns = [target, *self.labels]
+        lines = self._lines()
+        target, checks = lines.label_columns[0], self._checks(lines)
+        table, label_columns = lines.filled(checks), lines.label_columns
         if self.annotator:
             table, label_columns = widened(table, target, self.annotator, str(self.identifier))
         examples = examples_of(table, label_columns, self.groups, self.task)
         say(*examples.describe())
-        if not examples.classes and (self.verified or self.decisions):
+        if not examples.classes and checks:
             raise EndebiasError(f"{target!r} is a quantity, and checked rows need classes.")
 
         set_aside = [*self.ignore, *filter(None, (self.identifier, self.verified))]
         roles = examples.roles(set_aside, self.categorical, self.networks, prose=self.text)
         say(*roles.describe())
         identifier = self._identifier(examples, roles)
-        positions = lines.get_indexer(table.cells.index)
-        checked = self._checked(examples, identifier, positions)
+        positions = lines.table.cells.index.get_indexer(table.cells.index)
+        checked = self._checked(checks, lines, examples)
         X = encode(examples.table, roles.inputs)
         columns = of_table(examples.table, roles.inputs, X)
         if examples.classes:
             report_leaks(columns.plain, examples.y)
-        return Data(examples, target, roles, X, columns, identifier, checked, positions)
+        return Data(
+            examples,
+            target,
+            roles,
+            X,
+            columns,
+            identifier,
+            checked,
+            positions,
+            lines,
+            self.identifier,
+        )
 
     def write_corrected(self, data: Data) -> None:
         """A copy of the data with the checked classes in place. Suggestions change nothing."""
         if not self.corrected:
             return
-        examples, checked = data.examples, data.checked >= 0
-        cells = examples.whole.cells.apply(as_text)
-        classes = np.array(examples.classes)[data.checked[checked]]
-        for name in examples.label_columns:
-            cells.iloc[examples.rows[checked], cells.columns.get_loc(name)] = classes
-        if picture := data.roles.picture:  # The copy may lie in another folder.
-            paths = image_paths(examples.whole, picture.cells(examples.whole))
-            cells[picture.cells(examples.whole).name] = [str(path.resolve()) for path in paths]
-        write_csv(cells, self.corrected)
-        changed = (data.checked != examples.y)[checked].sum()
+        examples, lines = data.examples, data.lines
+        checked = np.full(len(examples.whole), -1)
+        checked[examples.rows] = data.checked
+        changes = lines.corrections(checked, examples.classes or [])
+        changed = len({line for column in changes.values() for line in column})
+        if picture := data.roles.picture:
+            changes[picture.name] = lines.moved_pictures(picture.name, self.corrected)
+        write_changed(lines.table, changes, self.corrected, data.target, self.dialect.encoding)
         say(f"Wrote {self.corrected}, with {changed:,} of its labels corrected")
 
     def _check_options(self) -> None:
@@ -100,11 +119,32 @@ class Source:
                 "--annotator needs --id, to say which rows are one item, and no --labels."
             )
         if self.corrected:
-            check_file(self.corrected, self.path, self.decisions)
-            if not (self.verified or self.decisions) or self.path.suffix.lower() == ".npz":
-                raise EndebiasError(
-                    "--corrected needs a table or images, and --decisions or --verified."
+            check_format(self.path, self.corrected)
+            ending = [self.corrected.suffix.lower()]
+            check_file(self.corrected, self.path, self.decisions, suffixes=ending)
+            if not (self.verified or self.decisions):
+                raise EndebiasError("--corrected needs --decisions or --verified.")
+
+    def _lines(self) -> Lines:
+        table = read_table(self.path, [self.target] if self.target else [], self.dialect)
+        names = (target_of(table, self.target), *self.labels)
+        label_columns = list(dict.fromkeys(str(table.column(name).name) for name in names))
+        if self.annotator:
+            return Lines(table, label_columns, item_numbers(table, str(self.identifier)))
+        return Lines(table, label_columns, np.arange(len(table)))
+
+    def _checks(self, lines: Lines) -> list[Matched]:
+        """Decisions come last, as they overrule the column."""
+        checks = [lines.verified(self.verified)] if self.verified else []
+        if self.decisions:
+            target, *further = *lines.label_columns, *filter(None, [self.verified])
+            checks.append(
+                match_decisions(
+                    self.decisions, lines.table, target, self.identifier,
+                    further_labels=further, items=lines.items,
                 )
+            )  # fmt: skip
+        return checks
 
     def _identifier(self, examples: Examples, roles: Roles) -> str | None:
         table = examples.table
@@ -113,16 +153,14 @@ class Source:
         likely = (n for n in table.cells if roles.left_out.get(n, "").startswith("identifier"))
         return next((n for n in likely if n != UNNAMED and table.cells[n].is_unique), None)
 
-    def _checked(
-        self, examples: Examples, identifier: str | None, positions: np.ndarray
-    ) -> np.ndarray:
-        table, checked = examples.table, np.full(len(examples.rows), -1)
-        if self.verified:
-            checked = checked_classes(table, table.column(self.verified), examples.classes or [])
-        if self.decisions:
-            in_file = replace(examples, rows=positions[examples.rows])
-            decided = read_decisions(self.decisions, in_file, identifier)
-            checked = np.where(decided < 0, checked, decided)
-        if self.verified or self.decisions:
+    def _checked(self, checks: list[Matched], lines: Lines, examples: Examples) -> np.ndarray:
+        classes, checked = examples.classes or [], np.full(len(examples.whole), -1)
+        for check in checks:
+            found = classes_of(check, classes)
+            if check.lines is lines.table:
+                labels = codes(lines.table.cells[lines.label_columns[0]], classes)
+                doubt_unrelated(str(check.checked.name), found[lines.items], labels)
+            checked = np.where(found < 0, checked, found)
+        if checks:
             say(f"Checked rows: {(checked >= 0).sum():,}")
-        return checked
+        return checked[examples.rows]

@@ -17,7 +17,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 def spreadsheet_text(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
-    formula = re.match(r"[=@\t\r]|[+-](?![\d.]+(e[+-]?\d+)?$)", cell)
+    # A sign alone, or before an amount such as 2,511.22 or 0.7%, runs nothing.
+    formula = re.match(r"[=@\t\r]|[+-](?![\d.,% $€£¥]*(\de[+-]?\d+)?\Z)", cell)
     # Older Pythons do not quote a lone carriage return, which would start a new row.
     return "'" * bool(formula) + cell.replace("\r", "\n")
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from endebias.core.csv import typed_text
 from endebias.core.errors import EndebiasError
-from endebias.core.publishing import current
 from endebias.inputs.categories import as_text, categories, codes, is_missing
-from endebias.inputs.examples import Examples
 from endebias.inputs.limits import check_limit
-from endebias.inputs.notices import listed
-from endebias.inputs.numbers import numbers
-from endebias.inputs.reading import read_table
+from endebias.inputs.notices import listed, notice
 from endebias.inputs.table import TEXT, Table
+
+
+def item_numbers(table: Table, item: str) -> np.ndarray:
+    """Each row's item, counted from 0 in the order in which they first appear."""
+    return as_text(table.column(item)).factorize()[0]
 
 
 def widened(table: Table, target: str, annotator: str, item: str) -> tuple[Table, list[str]]:
@@ -25,7 +25,7 @@ def widened(table: Table, target: str, annotator: str, item: str) -> tuple[Table
     for cells in (people, items):
         if (gaps := is_missing(cells, table.literal)).any():
             raise table.cell_error(cells, gaps, "is missing, and each label needs one.")
-    names, position = categories(people, table.literal), items.factorize()[0]
+    names, position = categories(people, table.literal), item_numbers(table, item)
     check_limit(table.path, len(names), "annotators")
     check_limit(table.path, len(names) * (position.max() + 1), "cells")
     who = codes(people, names)
@@ -43,37 +43,39 @@ def widened(table: Table, target: str, annotator: str, item: str) -> tuple[Table
 
 def checked_classes(table: Table, cells: pd.Series, classes: Sequence[str]) -> np.ndarray:
     """Positions in `classes`, and −1 in the rows that nobody checked."""
-    found = codes(cells, classes)
-    found = np.where(found < 0, codes(as_text(cells).map(typed_text), classes), found)
+    found = class_codes(cells, classes)
     if (strange := (found < 0) & ~is_missing(cells, table.literal)).any():
         problem = f"is not among the classes {listed(classes, 10)}."
         raise table.cell_error(cells, strange, problem)
     return found
 
 
-def read_decisions(path: Path, examples: Examples, identifier: str | None) -> np.ndarray:
-    """The checked class of each of the examples, from a file that the report wrote."""
-    table, classes = read_table(current(path), ["checked"]), examples.classes or []
-    if table.match("checked") is None:
-        raise EndebiasError(f"{path} needs the columns row and checked, as the report writes them.")
-    decided = checked_classes(table, table.column("checked"), classes)
-    table, decided = table.take(np.flatnonzero(decided >= 0)), decided[decided >= 0]
-    ids = as_text(examples.table.column(identifier)) if identifier else None
-    if ids is not None and ids.is_unique and identifier != "row" and table.match(str(identifier)):
-        keys = table.column(str(identifier))  # It still fits once the data has been sorted.
-        rows = pd.Index(ids.map(typed_text)).get_indexer(as_text(keys).map(typed_text))
-    else:
-        keys = table.column("row")
-        rows = pd.Index(examples.rows.astype(float)).get_indexer(numbers(table, keys))
-    if (rows < 0).any():
-        raise table.cell_error(keys, rows < 0, f"is no labelled row of {examples.table.path}.")
-    if table.match("label"):
-        then, now = checked_classes(table, table.column("label"), classes), examples.votes[rows]
-        if (moved := ~((now == then[:, None]) | (now == decided[:, None])).any(axis=1)).any():
-            problem = f"is not that row's label in {examples.table.path}. Has the data changed?"
-            raise table.cell_error(table.column("label"), moved, problem)
-    checked = np.full(len(examples.rows), -1)
-    checked[rows] = decided
-    if (torn := checked[rows] != decided).any():
-        raise table.cell_error(keys, torn, "is decided twice, and differently.")
-    return checked
+def class_codes(cells: pd.Series, classes: Sequence[str]) -> np.ndarray:
+    """Also of a class that we wrote with an apostrophe, for a spreadsheet's sake."""
+    found = codes(cells, classes)
+    return np.where(found < 0, codes(as_text(cells).map(typed_text), classes), found)
+
+
+def doubt_unrelated(name: str, checked: np.ndarray, labels: np.ndarray) -> None:
+    """A flag that says "reviewed" can look like classes, but meets the labels only by chance.
+
+    True checks may too, where only doubtful rows were checked. But those neither fill the
+    column nor all give one class. Both arrays hold positions in the classes, or −1.
+    """
+    both = (checked >= 0) & (labels >= 0)
+    if both.sum() < 20:
+        return
+    shares = np.bincount(labels[labels >= 0], minlength=checked.max() + 1) / (labels >= 0).sum()
+    chance, agreed = shares[checked[both]], (checked == labels)[both].sum()
+    excess, most = agreed - chance.sum(), (1 - chance).sum()
+    spread = np.sqrt((chance * (1 - chance)).sum())
+    if most < 10 or abs(excess) > min(3 * spread, 0.4 * most):
+        return
+    doubt = (
+        f"The checks in {name!r} are unrelated to the labels: {agreed:,} of {both.sum():,} agree, "
+        f"and {chance.sum():,.0f} would by chance. --verified takes a column with the true class "
+        "of each checked row, and not a flag that it was checked."
+    )
+    if both.sum() > 0.9 * (labels >= 0).sum() or not np.ptp(checked[both]):
+        raise EndebiasError(doubt)
+    notice(doubt)

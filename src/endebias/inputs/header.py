@@ -1,5 +1,6 @@
 """From a grid to named columns: find the header, and refuse rows that do not fit under it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -17,6 +18,11 @@ TOTALS = {"total", "totals", "grand total", "sum"}
 
 def names_any(row: Iterable[str], wanted: Sequence[str]) -> bool:
     return not set(map(folded, row)).isdisjoint(map(folded, wanted))
+
+
+def is_row_counter(name: str) -> bool:
+    """Such a column is numbered afresh when the table is saved, so it identifies no row."""
+    return bool(re.fullmatch(r"\(unnamed\)|row|index|unnamed: .*|__index.*", folded(name)))
 
 
 def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.DataFrame:

@@ -11,15 +11,18 @@ import pandas as pd
 from endebias.core.errors import EndebiasError
 from endebias.inputs.categories import as_text, identity
 from endebias.inputs.dialect import USUAL, Dialect
-from endebias.inputs.grids import json_lines, sheet_grid, text_grid, text_of
+from endebias.inputs.grids import json_lines, sheet_grid, text_grid
 from endebias.inputs.header import under_header
 from endebias.inputs.limits import check_limit, check_shape
-from endebias.inputs.notices import listed
+from endebias.inputs.notices import listed, notice
 from endebias.inputs.numbers import MARKS, evident_decimal
 from endebias.inputs.pictures import read_folder
 from endebias.inputs.table import TEXT, Table
+from endebias.inputs.text import WINDOWS, Text, read_text
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".gz", ".xlsx", ".parquet", ".npz")
+DELIMITED, JSON_LINES = (".csv", ".tsv", ".txt"), (".jsonl", ".ndjson")
+SUFFIXES = (*DELIMITED, *JSON_LINES, ".gz", ".xlsx", ".parquet", ".npz")
+EXACT = 2**53  # A double holds every whole number below it.
 
 
 def read_table(path: Path, wanted: Sequence[str] = (), dialect: Dialect = USUAL) -> Table:
@@ -40,26 +43,41 @@ def read_table(path: Path, wanted: Sequence[str] = (), dialect: Dialect = USUAL)
         raise EndebiasError(f"Could not read {path} as a {suffix} file: {error}") from error
     if not len(table):
         raise EndebiasError(f"{path} has no rows of data.")
+    if dialect.decimal:
+        table = replace(table, decimal=MARKS[dialect.decimal], unadjusted=table)
     return _blanked(table, dialect.missing) if dialect.missing else table
 
 
+def format_of(path: Path) -> str:
+    """The suffix, also inside a gzipped file. A folder has none."""
+    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    unknown = path.suffix.lower() == ".gz" and kind not in SUFFIXES
+    return "" if path.is_dir() else ".csv" if unknown else kind
+
+
+def _text(path: Path, encoding: str | None) -> Text:
+    text = read_text(path, encoding)
+    if text.encoding == WINDOWS and not encoding:
+        notice(f"Read {path} as {WINDOWS}. If it is not, give --encoding.")
+    return text
+
+
 def _columns(path: Path, wanted: Sequence[str], dialect: Dialect) -> Table:
-    kind, usual_mark = Path(path.name.lower().removesuffix(".gz")).suffix, None
+    kind, usual_mark = format_of(path), None
     if kind == ".parquet":
         cells = _parquet(path)
     elif kind == ".xlsx":
         cells = under_header(sheet_grid(path, wanted), wanted, path)
-    elif kind in (".jsonl", ".ndjson"):
-        cells = json_lines(text_of(path, dialect.encoding), path)
+    elif kind in JSON_LINES:
+        cells = json_lines(_text(path, dialect.encoding), path)
     else:
-        grid, separator = text_grid(text_of(path, dialect.encoding), path)
+        grid, separator = text_grid(_text(path, dialect.encoding), path)
         cells, usual_mark = under_header(grid, wanted, path), "." if separator == "," else None
     if len(twice := cells.columns[cells.columns.duplicated()]):
         raise EndebiasError(
             f"{path} has two columns named {twice[0]!r}. It needs a header with distinct names."
         )
-    mark = MARKS[dialect.decimal] if dialect.decimal else evident_decimal(cells)
-    return Table(path, cells, mark or usual_mark)
+    return Table(path, cells, evident_decimal(cells) or usual_mark)
 
 
 def _blanked(table: Table, missing: Sequence[str]) -> Table:
@@ -69,9 +87,11 @@ def _blanked(table: Table, missing: Sequence[str]) -> Table:
     def blank(cells: pd.Series) -> pd.Series:
         text = as_text(cells)
         hit = text.isin([value for value in text.unique() if identity(value) in keys])
-        return cells.mask(hit, "" if cells.dtype == TEXT else np.nan)
+        if not hit.any():
+            return cells
+        return text.mask(hit, "") if _needs_text(cells) else cells.mask(hit)
 
-    return replace(table, cells=table.cells.apply(blank), literal=True)
+    return replace(table, cells=table.cells.apply(blank), literal=True, unadjusted=table.as_written)
 
 
 def _parquet(path: Path) -> pd.DataFrame:
@@ -79,7 +99,7 @@ def _parquet(path: Path) -> pd.DataFrame:
 
     with ParquetFile(path) as file:
         check_shape(path, file.metadata.num_rows, file.metadata.num_columns)
-        frame = file.read().to_pandas(ignore_metadata=True)
+        frame = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
     return numbers_or_text({name.strip(): cells for name, cells in frame.items()}, len(frame))
 
 
@@ -113,11 +133,20 @@ def _arrays(path: Path) -> Table:
 
 def numbers_or_text(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
     def tidy(cells: pd.Series) -> pd.Series:
-        if pd.api.types.infer_dtype(cells) == "decimal" or cells.dtype.kind == "f":
-            return cells.astype(float)
-        if cells.dtype.kind in "iu":
-            return cells.astype(float if cells.hasnans else np.int64)
+        kind = pd.api.types.infer_dtype(cells) if cells.dtype == object else cells.dtype.kind
+        if kind in ("f", "i", "u", "integer", "decimal") and not _needs_text(cells):
+            whole = kind in ("i", "u", "integer") and not cells.hasnans
+            return cells.astype(np.int64 if whole else float)
+        if kind in ("i", "u", "integer", "decimal"):
+            cells = cells.astype(object).map(str, na_action="ignore")
         return cells.astype(TEXT).fillna("").str.strip()
 
     tidied = {name: tidy(cells) for name, cells in columns.items()}
     return pd.DataFrame(tidied, index=pd.RangeIndex(rows)).rename_axis("row")
+
+
+def _needs_text(cells: pd.Series) -> bool:
+    """Whether it holds more than a double can, such as a long id."""
+    if cells.dtype == TEXT or cells.dtype.kind == "f":
+        return cells.dtype == TEXT
+    return bool((cells.dropna().astype(float).abs() >= EXACT).any())

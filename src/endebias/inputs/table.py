@@ -30,13 +30,20 @@ class Table:
     array: np.ndarray | None = None  # the X of an .npz file
     target: str | None = None  # if the format says where the labels are
     literal: bool = False  # whether only empty cells are missing, and NA or null are values
+    unadjusted: "Table | None" = None  # before --decimal and --missing, if either was given
+
+    @property
+    def as_written(self) -> "Table":
+        """What the file says by itself, whatever the options."""
+        return self if self.unadjusted is None else self.unadjusted
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def take(self, rows: np.ndarray) -> Self:
         array = None if self.array is None else self.array[rows]
-        return replace(self, cells=self.cells.iloc[rows], array=array)
+        unadjusted = None if self.unadjusted is None else self.unadjusted.take(rows)
+        return replace(self, cells=self.cells.iloc[rows], array=array, unadjusted=unadjusted)
 
     def match(self, name: str) -> str | None:
         """The column of that name, in any letter case, and with spaces for underscores."""
