@@ -196,7 +196,7 @@ def test_few_rows_warn_and_fit_plainly():
         ({"verified": [5] * 200}, "5 in row 0, which is not among the classes"),
         ({"verified": np.arange(200) < 9}, "not a mask"),
         ({"sample_weight": [-1] * 200}, "at least zero"),
-        ({"y": np.tile([[0, 1], [np.nan, np.nan]], (100, 1))}, "No annotator labelled row 1"),
+        ({"y": np.full((200, 2), np.nan)}, "No row has a label"),
         ({"sensitive_features": [0, 1]}, "each of 200 rows"),
         ({"sensitive_features": np.arange(200)}, "Bin a numeric attribute"),
     ],

@@ -12,6 +12,7 @@ from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
 from endebias.core.scores import group_means, small_groups
 from endebias.end.estimators import FEWEST_ROWS, ENDClassifier, ENDRegressor
+from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, notice
 from endebias.robust.learners.trees import Forest
 from endebias.saved.model import Description, Model, RealShares, check_model_folder
@@ -86,7 +87,7 @@ def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.
     fitted = kind(random_state=seed)
     if method == "plain":
         fitted.set_params(tau=None)
-    fitted.fit(data.X, y)
+    fitted.fit(Encoded(data.X, data.roles.inputs), y)
     if fitted.tau_ is None:
         return Model(Description(**about, method="plain"), fitted.layers_), pd.DataFrame()
     say(f"END chose tau = {fitted.tau_}, an SCF set of {counted(len(fitted.scf_indices_), 'row')}.")
@@ -97,9 +98,8 @@ def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.
     cells = (group * len(examples.classes) + y if examples.classes else group)[test]
     scores = {}
     for name, tau in (("plain", None), ("end", fitted.tau_)) if len(test) else ():
-        guesses = (
-            kind(random_state=seed, tau=tau).fit(data.X[train], y[train]).predict(data.X[test])
-        )
+        seen, unseen = (Encoded(data.X[part], data.roles.inputs) for part in (train, test))
+        guesses = kind(random_state=seed, tau=tau).fit(seen, y[train]).predict(unseen)
         values = guesses == y[test] if examples.classes else (guesses - y[test]) ** 2
         means = group_means(values, cells)[
             ~np.isin(np.unique(cells), [*small_groups(np.bincount(cells))])

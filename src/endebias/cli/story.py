@@ -9,8 +9,8 @@ from tabulate import tabulate
 
 from endebias.cli.source import Data
 from endebias.cli.terminal import printable, say
-from endebias.inputs.encoding import source_column
 from endebias.inputs.examples import combined, read_attributes
+from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, listed, notice
 from endebias.review.audit import Audit, read_off
 from endebias.robust.classifier import RobustClassifier
@@ -38,9 +38,7 @@ def investigate(
     names = np.array([*(examples.classes or []), None], object)
     labels = names[examples.votes] if len(examples.label_columns) > 1 else names[examples.y]
     model = RobustClassifier(seed, estimator=estimator, cue=cue if cue in CHOICES else "auto")
-    model.fit(X, labels, attribute, verified=names[data.checked])
-    if model.cue_column_ is not None:
-        model.cue_column_ = source_column(data.roles.inputs, model.cue_column_)
+    model.fit(Encoded(X, data.roles.inputs), labels, attribute, verified=names[data.checked])
     result = read_off(model, data.columns, examples.label_columns)
     for caution in result.cautions[len(model._cautions) :]:
         notice(caution)

@@ -1,6 +1,7 @@
 """The error that users can act on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,3 +19,14 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> EndebiasError:
     nearest = get_close_matches(name, names, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return EndebiasError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+@contextmanager
+def named_errors() -> Iterator[None]:
+    """What a library refuses in the user's data, as our own error."""
+    try:
+        yield
+    except EndebiasError:
+        raise
+    except ValueError as error:
+        raise EndebiasError(str(error)) from error

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,15 +10,16 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d
 
 from endebias.core.errors import EndebiasError
-from endebias.core.layers import forward
+from endebias.core.layers import Layer, forward
 from endebias.end.options import NetworkOptions, checked
+from endebias.inputs.entry import Entry, enter
+from endebias.inputs.featuriser import Featuriser
 from endebias.inputs.scaling import Scaling
 
 FEWEST_ROWS = 200  # below this, the rows held out to choose τ are a handful
-FLOATS = [np.float64, np.float32]
 
 
 class _END(BaseEstimator):
@@ -41,9 +42,11 @@ class _END(BaseEstimator):
         self.weight_decay = weight_decay
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, y: np.ndarray, classes: int, **defaults: float) -> None:
+    def _fit(self, entry: Entry, y: np.ndarray, classes: int, **defaults: float) -> None:
         from endebias.end.search import fit_network
 
+        self._featuriser = Featuriser(self)
+        X = self._featuriser.fit(entry.X, y if classes else None, entry.rows).features
         given = {key: value for key, value in self.get_params().items() if value is not None}
         seed = check_random_state(given.pop("random_state", None)).randint(2**31)
         options = checked(NetworkOptions, **(defaults | given), seed=seed)
@@ -54,12 +57,18 @@ class _END(BaseEstimator):
 
         scaling = Scaling.by_kind(X)
         fitted = fit_network(scaling.apply(X), y, classes, options)
-        self.layers_ = [scaling.restore(*fitted.layers[0]), *fitted.layers[1:]]
-        self.tau_, self.scf_indices_, self.uncertainty_ = fitted.tau, fitted.scf, fitted.uncertainty
+        self._layers = [scaling.restore(*fitted.layers[0]), *fitted.layers[1:]]
+        self.tau_, self.scf_indices_ = fitted.tau, entry.rows[fitted.scf]
+        known = fitted.uncertainty
+        self.uncertainty_ = None if known is None else entry.spread(known, np.nan)
 
-    def _outputs(self, X: ArrayLike) -> np.ndarray:
+    @property
+    def layers_(self) -> list[Layer]:
+        return [self._featuriser.over_columns(*self._layers[0]), *self._layers[1:]]
+
+    def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "tau_")
-        return forward(self.layers_, validate_data(self, X, reset=False, dtype=FLOATS))
+        return forward(self._layers, self._featuriser.transform(X))
 
 
 class ENDClassifier(ClassifierMixin, _END):
@@ -95,19 +104,21 @@ class ENDClassifier(ClassifierMixin, _END):
         Each training row's; None if no identifier was trained.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, target = validate_data(self, X, y, dtype=FLOATS)
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        entry = enter(X, y)
+        target = column_or_1d(entry.y if entry.y.shape[1] > 1 else entry.y[:, 0])
+        assert_all_finite(target, input_name="y")
         check_classification_targets(target)
         self.classes_, labels = np.unique(target, return_inverse=True)
         if len(self.classes_) < 2:
             raise EndebiasError(f"y has only one class, {self.classes_[0]}. It needs two.")
-        self._fit(features, labels, len(self.classes_), copies=20, weight_decay=0.01)
+        self._fit(entry, labels, len(self.classes_), copies=20, weight_decay=0.01)
         return self
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: Any) -> np.ndarray:
         return softmax(self._outputs(X), axis=1)
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: Any) -> np.ndarray:
         best = self._outputs(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -118,15 +129,16 @@ class ENDRegressor(RegressorMixin, _END):
     The parameters and attributes are those of `ENDClassifier`.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, target = validate_data(self, X, y, dtype=FLOATS, y_numeric=True)
-        target = target.astype(float)
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        entry = enter(X, y, quantity=True)
+        target = entry.y[:, 0].astype(float)
+        assert_all_finite(target, input_name="y")
         scaling = Scaling.standard(target)
         mean, unit = scaling.mean, scaling.unit
-        self._fit(features, (target - mean) / unit, 0, copies=2, weight_decay=0.0001)
-        weights, biases = self.layers_[-1]
-        self.layers_[-1] = weights * unit, biases * unit + mean
+        self._fit(entry, (target - mean) / unit, 0, copies=2, weight_decay=0.0001)
+        weights, biases = self._layers[-1]
+        self._layers[-1] = weights * unit, biases * unit + mean
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: Any) -> np.ndarray:
         return self._outputs(X)[:, 0]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
+from scipy import sparse
 
 from endebias.core.errors import EndebiasError
 from endebias.core.settings import Strict
@@ -63,10 +64,12 @@ class Number(Strict):
         values = numbers(table, table.column(self.name))
         if (missing := np.isnan(values)).any():
             notice(f"{self.name!r} lacks {counted(missing.sum(), 'value')}; its mean stands in.")
-        self._check_range(values[~missing])
-        values = values.clip(*self.seen) if self.clips and self.seen else values
-        scores = np.where(missing, 0, (values - self.mean) / self.deviation)
+        scores = np.where(missing, 0, (self.guarded(values) - self.mean) / self.deviation)
         return np.column_stack([scores, missing]) if self.flags_missing else scores[:, None]
+
+    def guarded(self, values: np.ndarray) -> np.ndarray:
+        self._check_range(values[~np.isnan(values)])
+        return values.clip(*self.seen) if self.clips and self.seen else values
 
     def _check_range(self, values: np.ndarray) -> None:
         low, high = self.seen or (self.mean - 4 * self.deviation, self.mean + 4 * self.deviation)
@@ -112,11 +115,12 @@ class Category(Strict):
 
 
 class Array(Strict):
-    """The X of an .npz file, as it is."""
+    """An array, or the X of an .npz file, in its own units."""
 
     kind: Literal["array"] = "array"
     name: str = "X"
     width: PositiveInt
+    guards: list[Number | None] = Field(default_factory=list)  # by column; None leaves it out
 
     def encode(self, table: Table) -> np.ndarray:
         if table.array is None or table.array.shape[1] != self.width:
@@ -125,16 +129,29 @@ class Array(Strict):
                 f"The model needs an .npz file whose X has {self.width} features; "
                 f"{table.path} {found}."
             )
-        return table.array
+        if not self.guards or sparse.issparse(table.array):
+            return table.array
+        changes = any(guard is None or guard.clips for guard in self.guards)
+        array = table.array.copy() if changes else table.array
+        for at, guard in enumerate(self.guards):
+            values = guard.guarded(array[:, at]) if guard else 0
+            if changes:
+                array[:, at] = values
+        return array
+
+
+def array_column(table: Table, at: int) -> pd.Series:
+    assert table.array is not None
+    return pd.Series(table.array[:, at], table.cells.index, float, f"column {at}")
 
 
 Input = Annotated[Number | Category | Picture | Prose | Array, Field(discriminator="kind")]
 
 
-def encode(table: Table, inputs: Sequence[Input]) -> np.ndarray:
+def encode(table: Table, inputs: Sequence[Input], dtype: str = "f4") -> np.ndarray:
     edges = np.cumsum([0, *(column.width for column in inputs)])
     check_limit(table.path, len(table) * edges[-1], "input values (rows × encoded columns)")
-    features = np.empty((len(table), edges[-1]), np.float32)
+    features = np.empty((len(table), edges[-1]), dtype)
     for column, start in zip(inputs, edges, strict=False):
         features[:, start : start + column.width] = column.encode(table)
     return features

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from endebias.core.errors import EndebiasError
 from endebias.inputs.categories import is_missing
 from endebias.inputs.embedded import Networks, Picture, Prose
-from endebias.inputs.encoding import MOST_CATEGORIES, Array, Category, Input, Number
+from endebias.inputs.encoding import MOST_CATEGORIES, Array, Category, Input, Number, array_column
 from endebias.inputs.header import UNNAMED
 from endebias.inputs.notices import listed, notice
 from endebias.inputs.numbers import parse_numbers, refuse_unusable
 from endebias.inputs.pictures import any_found, names_images
+from endebias.inputs.scaling import MOST_COLUMNS, evenly_spread, is_embedding
 from endebias.inputs.table import Table, folded
 
 FEW = 10  # distinct values; so few are categories, even if some are numbers or the name ends in id
@@ -58,7 +60,7 @@ def assign_roles(
 ) -> Roles:
     """A role for every column but those in `skip`."""
     if table.array is not None:
-        return Roles([Array(width=table.array.shape[1])], {})
+        return _array_roles(table, table.array, networks)
     found: dict[str, Input | str] = {}
     as_category, as_prose = (
         [table.column(n).name for n in names] for names in (categorical, prose)
@@ -71,13 +73,36 @@ def assign_roles(
         else:
             found[name] = _role(table, table.cells[name], networks)
     roles = Roles(
-        [role for role in found.values() if not isinstance(role, str)],
+        _in_one_unit([role for role in found.values() if not isinstance(role, str)]),
         {name: role for name, role in found.items() if isinstance(role, str)},
     )
     if not roles.inputs:
         reasons = "".join(f" {line}." for line in roles.describe())
         raise EndebiasError(f"{table.path} has no column to learn from.{reasons}")
     return roles
+
+
+def _array_roles(table: Table, array: np.ndarray, networks: Networks) -> Roles:
+    """Its columns are guarded as a table's are, unless it is sparse or an embedding."""
+    width = array.shape[1]
+    if sparse.issparse(array) or is_embedding(array):
+        return Roles([Array(width=width)], {})
+    columns = (array_column(table, at) for at in range(width))
+    found = {str(cells.name): _role(table, cells, networks) for cells in columns}
+    guards = [role if isinstance(role, Number) else None for role in found.values()]
+    if not any(guards):  # An estimator must take any array of numbers.
+        return Roles([Array(width=width)], {})
+    left_out = {name: role for name, role in found.items() if isinstance(role, str)}
+    return Roles([Array(width=width, guards=guards)], left_out)
+
+
+def _in_one_unit(inputs: list[Input]) -> list[Input]:
+    """An embedding in a table's columns keeps their relative sizes, as it does in an array."""
+    variance = np.array([c.deviation**2 for c in inputs if isinstance(c, Number)])
+    if len(variance) <= MOST_COLUMNS or not evenly_spread(variance):
+        return inputs
+    unit = {"deviation": float(np.sqrt(variance.mean()))}
+    return [c.model_copy(update=unit) if isinstance(c, Number) else c for c in inputs]
 
 
 def _role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:

@@ -6,6 +6,19 @@ from typing import Any, Self
 import numpy as np
 
 EMBEDDING_SHARE = 0.05  # no column of an embedding holds more of its variance
+MOST_COLUMNS = 200  # of numbers; more are an embedding, whose columns mean nothing alone
+
+
+def evenly_spread(variance: np.ndarray) -> bool:
+    return bool(variance.max() < EMBEDDING_SHARE * variance.sum())
+
+
+def is_embedding(values: Any) -> bool:
+    """Many columns on one scale. A single wild value among them makes this false."""
+    if values.shape[1] <= MOST_COLUMNS:
+        return False
+    extent = np.asarray(values.max(axis=0), float) - np.asarray(values.min(axis=0), float)
+    return evenly_spread(extent**2)
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class Scaling:
         """A shared unit if `values` look like an embedding, and one a column if like a table."""
         mean, extent = values.mean(axis=0, dtype=float), np.ptp(values, axis=0)
         variance = values.var(axis=0, mean=mean.astype(values.dtype)[None]).astype(float)
-        if variance.max() < EMBEDDING_SHARE * variance.sum():
+        if evenly_spread(variance):
             unit = np.sqrt(variance.mean())
         else:  # The floor is for a rare category's indicator.
             unit = np.maximum(np.sqrt(variance), extent / 10)

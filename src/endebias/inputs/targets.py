@@ -38,7 +38,7 @@ def _rarely_repeats(cells: pd.Series) -> bool:
 
 def read_classes(table: Table, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     classes = categories(cells, literal=True)
-    _refuse_several_labels(table, cells, classes)
+    refuse_several_labels(table, cells, classes)
     if _rarely_repeats(cells):
         raise EndebiasError(
             f"{cells.name!r} has {cells.nunique():,} different values in {len(cells):,} rows, like "
@@ -62,7 +62,7 @@ def read_classes(table: Table, cells: pd.Series) -> tuple[np.ndarray, list[str]]
     return y, classes
 
 
-def _refuse_several_labels(table: Table, cells: pd.Series, classes: list[str]) -> None:
+def refuse_several_labels(table: Table, cells: pd.Series, classes: list[str]) -> None:
     """A class such as "Hotels, cafés" is one label, unless its parts recur in other company."""
     parts = [
         frozenset(identity(part.strip(" []'\"")) for part in re.split("[;|,]", text))

@@ -1,22 +1,25 @@
 """`audit`: the verdicts, and all that a person needs to act on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from endebias.core.errors import EndebiasError
-from endebias.inputs.encoding import encode
-from endebias.inputs.frames import as_frame, frame_table
+from endebias.core.errors import EndebiasError, named_errors
+from endebias.inputs.encoding import Array
+from endebias.inputs.entry import Entry, enter
+from endebias.inputs.featuriser import Encoded
+from endebias.inputs.leaks import report_leaks
 from endebias.inputs.notices import notice
+from endebias.inputs.per_row import INDEXED, in_order, is_default
 from endebias.review import columns as readable
 from endebias.review.fairness import accusations, unevenness
 from endebias.review.groups import group_values, groups_table
 from endebias.review.traits import Columns
 from endebias.review.verdicts import review_order, verdicts
-from endebias.robust.arguments import label_codes
+from endebias.robust.arguments import first_votes, label_codes
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.learners.given import Given, log_probabilities
 
@@ -63,27 +66,51 @@ def audit(
     that it did not train on, with a column for each class in sorted order. X then only serves to
     name groups, and may be None.
     """
-    features = X = as_frame(X)
-    if probabilities is not None:
-        classes = label_codes(y, len(np.asarray(y, object)))[0].tolist()
-        features, estimator, cue = log_probabilities(probabilities, classes), Given(), "off"
-        if X is not None and np.shape(X)[0] != len(features):
-            raise EndebiasError(f"X has {np.shape(X)[0]} rows, and probabilities {len(features)}.")
     model = RobustClassifier(random_state, estimator=estimator, cue=cue)
-    model.fit(features, y, sensitive_features, verified=verified)
-    if model._inputs:
-        table = frame_table(X)
-        columns = readable.of_table(table, model._inputs, encode(table, model._inputs))
-    else:
-        columns = readable.of_any(X, len(model.cue_))
+    with named_errors():
+        unnamed = X is None and probabilities is not None
+        given = np.empty((len(np.asarray(y, object)), 0)) if unnamed else X
+        entry = enter(given, y, sensitive_features=sensitive_features, verified=verified)
+        if probabilities is None:
+            encoded = model._learn(entry)
+            assert encoded.table is not None
+            columns = readable.of_table(encoded.table, encoded.inputs, encoded.features)
+        else:
+            columns = readable.of_any(entry.X, len(entry.rows))
+            report_leaks(columns.plain, first_votes(label_codes(entry)[1]))
+            model.set_params(estimator=Given(), cue="off")
+            model._learn(replace(entry, X=_own_model(probabilities, entry)))
     annotators = y.columns if isinstance(y, pd.DataFrame) else None
     result = read_off(model, columns, annotators)
-    for holder in (y, X):
-        if isinstance(holder, pd.DataFrame | pd.Series):
-            result.rows.index = holder.index
     for caution in result.cautions[len(model._cautions) :]:
         notice(caution)
-    return result
+    return _over_all_rows(result, entry)
+
+
+def _own_model(probabilities: Any, entry: Entry) -> Encoded:
+    own_index = isinstance(probabilities, INDEXED) and not is_default(probabilities.index)
+    if own_index or isinstance(entry.X, INDEXED):
+        probabilities = in_order("probabilities", probabilities, entry.index)
+    elif isinstance(probabilities, INDEXED) and not is_default(entry.index):
+        notice("probabilities has another index than y, so it was read by position.")
+    features = log_probabilities(probabilities, label_codes(entry)[0].tolist())
+    if len(features) != len(entry.index):
+        raise EndebiasError(f"y has {len(entry.index)} rows, and probabilities {len(features)}.")
+    return Encoded(features[entry.rows], [Array(width=features.shape[1])])
+
+
+def _over_all_rows(result: Audit, entry: Entry) -> Audit:
+    """A row without a label keeps an empty line, so that the lines match the input's."""
+    positions = np.arange(len(entry.index))
+    rows = result.rows.set_axis(entry.rows).reindex(positions).assign(row=positions)
+    examples = [entry.rows[found].tolist() for found in result.groups.examples]
+    return replace(
+        result,
+        rows=rows.set_axis(entry.index),
+        groups=result.groups.assign(examples=examples),
+        _members=[entry.spread(members, False) for members in result._members],
+        _order=entry.rows[result._order],
+    )
 
 
 def read_off(model: RobustClassifier, columns: Columns, annotators: Any = None) -> Audit:

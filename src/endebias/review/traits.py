@@ -7,7 +7,6 @@ import pandas as pd
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.feature_extraction.text import CountVectorizer
 
-MOST_COLUMNS = 200  # of numbers; more are an embedding, whose columns mean nothing alone
 MOST_VALUES, MOST_WORDS, CLUSTERS = 20, 300, 20
 QUANTILES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
 

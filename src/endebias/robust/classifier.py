@@ -1,8 +1,6 @@
 """The scikit-learn classifier."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -13,23 +11,19 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from endebias.core.errors import EndebiasError
-from endebias.inputs.embedded import Networks
-from endebias.inputs.encoding import encode, source_column
-from endebias.inputs.frames import as_frame, frame_table, needs_encoding
-from endebias.inputs.notices import listed, notice
-from endebias.inputs.roles import assign_roles
+from endebias.core.errors import EndebiasError, named_errors
+from endebias.inputs.entry import Entry, enter, respelt
+from endebias.inputs.featuriser import Encoded, Featuriser
+from endebias.inputs.notices import listed
 from endebias.robust import arguments, summaries
 from endebias.robust.cue.search import Search
 from endebias.robust.learners.choice import candidates
 from endebias.robust.learners.softmax import calibrate
+from endebias.robust.learners.wrapped import own_rows
 from endebias.robust.method import FEWEST_IN_CLASS, Method
 from endebias.robust.rows import FEWEST_ROWS, Rows
-from endebias.robust.space import MAX_CELLS, MAX_COMPONENTS
-
-FORMATS: dict[str, Any] = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
 
 
 class RobustClassifier(ClassifierMixin, BaseEstimator):
@@ -91,29 +85,42 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
         """Learn from noisy labels: one a row, or a column for each annotator, with gaps.
 
         `sensitive_features` is one or more known attributes, and `verified` the checked class of
-        some rows. Both hold None or NaN where they are not known.
+        some rows. Both hold None or NaN where they are not known. A row without a label, or whose
+        `sample_weight` is 0, is left out.
         """
-        with _named_errors():
-            features = self._features(X := as_frame(X), reset=True)
-            count = features.shape[0]
-            self.classes_, votes = arguments.label_codes(y, count)
-            checked = arguments.checked_codes(verified, self.classes_, count)
-            attribute, names = arguments.attribute_codes(
-                self._attribute(X, sensitive_features), count
-            )
-            weights = arguments.row_weights(sample_weight, count)
-            rows = Rows(features, votes, checked, attribute, weights, len(self.classes_))
-            distinct, position = rows.distinct()
-            rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-            result = self._method(features.shape[1]).fit(distinct, rng)
+        known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
+        with named_errors():
+            self._learn(entry := enter(X, y, **known, sample_weight=sample_weight))
+        # A row that was left out keeps its line, which says nothing about it.
+        self.posterior_ = entry.spread(self.posterior_, self.posterior_.mean(axis=0))
+        self.cue_, self.weights_ = entry.spread(self.cue_, 0), entry.spread(self.weights_, 0)
+        self.rarity_ = entry.spread(self.rarity_, 0)
+        return self
+
+    def _learn(self, entry: Entry) -> Encoded:
+        """The attributes then have a line for each of the entry's rows."""
+        self.classes_, votes = arguments.label_codes(entry)
+        checked = arguments.checked_codes(entry, self.classes_)
+        attribute, names = arguments.attribute_codes(self._attributes(entry), len(votes))
+        labels, self._featuriser = arguments.first_votes(votes), Featuriser(self)
+        encoded = self._featuriser.fit(entry.X, labels, entry.rows)
+        method = self._method(encoded.shape[1])
+        own = own_rows(self.estimator, entry.X, labels)
+        self._own_kind = None if own is None else type(own)
+        rows = Rows(
+            encoded.features, votes, checked, attribute, entry.weights, len(self.classes_), own
+        )
+        distinct, position = rows.distinct()
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        result = method.fit(distinct, rng)
 
         self._result = replace(result, findings=result.findings.take(position))
-        self._rows, self._group_names = replace(rows, X=None), names
+        self._rows, self._group_names = replace(rows, X=None, own=None), names
         self._cautions = self._caution(len(distinct))
         for caution in self._cautions:
-            warnings.warn(caution, stacklevel=2)
-        self._expose(X)
-        return self
+            warnings.warn(caution, stacklevel=3)
+        self._expose()
+        return encoded
 
     def decision_function(self, X: Any) -> np.ndarray:
         scores = self._scores(X)
@@ -135,56 +142,42 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def coef_(self) -> np.ndarray:
-        return self._linear("weights")
+        return self._linear()[0]
 
     @property
     def intercept_(self) -> np.ndarray:
-        return self._linear("biases")
+        return self._linear()[1]
 
-    def _linear(self, part: str) -> np.ndarray:
-        if self._result.scorer.model is not None:
+    def _linear(self) -> list[np.ndarray]:
+        if (scorer := self._result.scorer).model is not None:
             raise AttributeError(f"The learner is {self.learner_}, which has no coefficients.")
-        values = getattr(self._result.scorer, part)
-        return values[1:] - values[:1] if len(values) == 2 else values
+        layer = self._featuriser.over_columns(scorer.weights, scorer.biases)
+        return [part[1:] - part[:1] if len(part) == 2 else part for part in layer]
 
     def _scores(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        with _named_errors():
-            return self._result.scorer(self._features(as_frame(X), reset=False))
+        check_is_fitted(self, "learner_")
+        with named_errors():
+            features, own = self._featuriser.transform(X), None
+            if self._own_kind:
+                own = self._featuriser.frame(X) if self._own_kind is not pd.Series else pd.Series(X)
+            return self._result.scorer(features, own)
 
-    def _features(self, X: Any, reset: bool) -> Any:
-        if reset and needs_encoding(X):
-            validate_data(self, X, skip_check_array=True)
-            roles = assign_roles(frame_table(X), [], [], Networks())
-            self._inputs = roles.inputs
-            if roles.left_out:
-                notice("; ".join(line for line in roles.describe() if line.startswith("Left")))
-        elif reset:
-            self._inputs = []
-        if self._inputs:
-            if not isinstance(X, pd.DataFrame):
-                raise EndebiasError("This model was fitted on a data frame, and needs one.")
-            return encode(frame_table(X), self._inputs)
-        features = validate_data(self, X, reset=reset, **FORMATS)
-        narrow = features.shape[1] <= MAX_COMPONENTS and np.prod(features.shape) <= 4 * MAX_CELLS
-        if not sparse.issparse(features):
-            return features
-        return features.toarray() if narrow else sparse.csr_matrix(features)
-
-    def _attribute(self, X: Any, given: ArrayLike | None) -> Any:
+    def _attributes(self, entry: Entry) -> np.ndarray | None:
         """A column named as the cue joins the attributes, and stays an input."""
+        X, given = entry.X, entry.attributes
         if self.cue in ("auto", "accept", "off", None) or isinstance(self.cue, bool):
             return given
-        frame = X if isinstance(X, pd.DataFrame) else None
-        if frame is not None and self.cue in frame:
-            cells = frame[self.cue].to_numpy(object)
-        elif isinstance(self.cue, int | np.integer) and 0 <= self.cue < np.shape(X)[1]:
-            cells = X[:, [self.cue]].toarray() if sparse.issparse(X) else np.asarray(X)[:, self.cue]
+        if isinstance(X, pd.DataFrame) and self.cue in X:
+            cells = X[self.cue].to_numpy(object)
+        elif isinstance(self.cue, int | np.integer) and 0 <= self.cue < X.shape[1]:
+            X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+            cells = X[:, [self.cue]].toarray() if sparse.issparse(X) else X[:, self.cue]
         else:
             raise EndebiasError(
                 f"cue must be 'auto', 'accept', 'off' or a column, not {self.cue!r}."
             )
-        return cells if given is None else np.column_stack([np.asarray(given, object), cells])
+        cells = respelt(cells.ravel().astype(object), str(self.cue))[:, None]
+        return cells if given is None else np.hstack([given, cells])
 
     def _method(self, columns: int) -> Method:
         learners = candidates(self.estimator, columns, len(self.classes_))
@@ -211,7 +204,7 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
             ]
         return []
 
-    def _expose(self, X: Any) -> None:
+    def _expose(self) -> None:
         result, rows = self._result, self._rows
         findings, cue = result.findings, summaries.removed(result.findings)
         self.learner_, self.posterior_ = result.learner, findings.posterior.T
@@ -229,18 +222,5 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
         if result.judged.any():
             self._real_shares = calibrate(findings.held_out, findings.posterior * rows.weights)[:2]
 
-        self.cue_column_: Any = result.cue_column
-        if result.cue_column is not None and self._inputs:
-            self.cue_column_ = source_column(self._inputs, result.cue_column)
-        elif result.cue_column is not None and isinstance(X, pd.DataFrame):
-            self.cue_column_ = X.columns[result.cue_column]
-
-
-@contextmanager
-def _named_errors() -> Iterator[None]:
-    try:
-        yield
-    except EndebiasError:
-        raise
-    except ValueError as error:
-        raise EndebiasError(str(error)) from error
+        column = result.cue_column
+        self.cue_column_: Any = None if column is None else self._featuriser.column(column)

@@ -44,7 +44,8 @@ class Method:
             return plain.fit(everything)
         rows, kept = everything.sample(MOST_ROWS, rng)
         space = principal_space(rows.X, rng)
-        design = Design(rows.X, space.project(rows.X), rows.folds(rng), int(rng.integers(2**31)))
+        Z, folds = space.project(rows.X), rows.folds(rng)
+        design = Design(rows.X, Z, folds, int(rng.integers(2**31)), rows.own)
         as_labelled = Lesson(rows.shares * rows.weights, np.zeros((rows.classes, len(rows))))
         learner, first = choose(self.learners, design, as_labelled, partial(_surprise, rows))
 
@@ -81,8 +82,11 @@ class Method:
         findings = Findings(posterior, cautious, bold, belief, held_out + gained, baseline, cue)
         final = scorer(design, lesson)
         if len(rows) < len(everything):
-            design = replace(design, X=everything.X, Z=space.project(everything.X))
-            findings = case.extend(findings, kept, everything, design, final(everything.X).T)
+            design = replace(
+                design, X=everything.X, Z=space.project(everything.X), own=everything.own
+            )
+            scores = final(everything.X, everything.own).T
+            findings = case.extend(findings, kept, everything, design, scores)
             final = scorer(design, _lesson(findings.posterior * everything.weights, findings.cue))
         margins, settled = (
             np.array([case.settled.below, case.settled.above]),

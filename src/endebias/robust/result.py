@@ -18,10 +18,12 @@ class Scorer:
     model: Callable[[Any], np.ndarray] | None = None
     factor: float = 1.0
 
-    def __call__(self, X: Any) -> np.ndarray:
-        """Rows × classes, with the classes equally common."""
+    def __call__(self, X: Any, own: Any = None) -> np.ndarray:
+        """Rows × classes, with the classes equally common. `own` is as in `Rows`."""
         scores = X @ self.weights.T + self.biases
-        return scores if self.model is None else scores + self.factor * self.model(X).T
+        if self.model is None:
+            return scores
+        return scores + self.factor * self.model(X if own is None else own).T
 
 
 @dataclass(frozen=True)

@@ -24,13 +24,16 @@ class Rows:
     attribute: np.ndarray
     weights: np.ndarray
     classes: int
+    own: Any = None  # the user's own frame or texts, for the user's own estimator
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def take(self, rows: np.ndarray) -> Self:
-        parts = {key: value[rows] for key, value in vars(self).items() if key != "classes"}
-        return replace(self, **parts)
+        parts = {
+            key: value[rows] for key, value in vars(self).items() if key not in ("classes", "own")
+        }
+        return replace(self, **parts, own=None if self.own is None else self.own.iloc[rows])
 
     @property
     def shares(self) -> np.ndarray:

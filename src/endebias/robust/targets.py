@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from endebias.core.errors import named_errors
+from endebias.inputs.entry import enter
 from endebias.robust import summaries
 from endebias.robust.classifier import RobustClassifier
 
@@ -39,6 +41,11 @@ def training_targets(
     """Soft labels and row weights with which any network trains robustly.
 
     X is what `RobustClassifier` takes, such as frozen features, or a list of texts or image paths.
+    A row without a label gets the weight 0.
     """
     model = RobustClassifier(random_state, estimator="auto", cue=cue)
-    return Targets.of(model.fit(X, y, sensitive_features, verified=verified))
+    with named_errors():
+        model._learn(entry := enter(X, y, sensitive_features=sensitive_features, verified=verified))
+    found = Targets.of(model)
+    labels = entry.spread(found.labels, 1 / len(found.classes))
+    return Targets(labels, entry.spread(found.weights, 0), found.classes)

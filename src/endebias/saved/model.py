@@ -19,7 +19,7 @@ from endebias.inputs.encoding import Input, encode
 from endebias.inputs.table import Table
 from endebias.saved.outputs import check_replaceable
 
-FORMAT, VERSION = "endebias-model", 2
+FORMAT, VERSION = "endebias-model", 3
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -31,10 +31,10 @@ class RealShares(Strict):
 
 
 class Description(Strict):
-    """Format 2 only adds fields, so a description of format 1 is read with their defaults."""
+    """Each format only adds fields, so an earlier description is read with their defaults."""
 
     format: str = FORMAT
-    format_version: Literal[1, 2] = 2
+    format_version: Literal[1, 2, 3] = 3
     method: str
     seed: int
     target: str

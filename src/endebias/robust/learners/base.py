@@ -17,6 +17,7 @@ class Design:
     Z: Any
     fold: np.ndarray
     seed: int
+    own: Any = None  # as in `Rows`
 
 
 @dataclass(frozen=True)
