@@ -11,7 +11,7 @@ from endebias.cli.source import Data, Source
 from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
 from endebias.core.scores import group_means, small_groups
-from endebias.end.estimators import FEWEST_ROWS, ENDClassifier, ENDRegressor
+from endebias.end.estimators import FEWEST_TO_CHOOSE_TAU, ENDClassifier, ENDRegressor
 from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, notice
 from endebias.robust.learners.trees import Forest
@@ -93,7 +93,7 @@ def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.
     say(f"END chose tau = {fitted.tau_}, an SCF set of {counted(len(fitted.scf_indices_), 'row')}.")
 
     rows = np.random.default_rng(seed).permutation(len(y))[:MOST_TO_COMPARE]
-    test, train = np.split(rows, [min(len(rows) // 5, len(rows) - FEWEST_ROWS)])
+    test, train = np.split(rows, [min(len(rows) // 5, len(rows) - FEWEST_TO_CHOOSE_TAU)])
     group = examples.group.codes if examples.group else np.zeros(len(y), int)
     cells = (group * len(examples.classes) + y if examples.classes else group)[test]
     scores = {}

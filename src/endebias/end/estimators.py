@@ -19,7 +19,7 @@ from endebias.inputs.entry import Entry, enter
 from endebias.inputs.featuriser import Featuriser
 from endebias.inputs.scaling import Scaling
 
-FEWEST_ROWS = 200  # below this, the rows held out to choose τ are a handful
+FEWEST_TO_CHOOSE_TAU = 200  # below this, the rows held out to choose τ are a handful
 
 
 class _END(BaseEstimator):
@@ -50,8 +50,10 @@ class _END(BaseEstimator):
         given = {key: value for key, value in self.get_params().items() if value is not None}
         seed = check_random_state(given.pop("random_state", None)).randint(2**31)
         options = checked(NetworkOptions, **(defaults | given), seed=seed)
-        if options.tau and len(X) < FEWEST_ROWS:
-            message = f"END needs {FEWEST_ROWS} rows and has {len(X)}, so the fit is plain."
+        if options.tau and len(X) < FEWEST_TO_CHOOSE_TAU:
+            message = (
+                f"END needs {FEWEST_TO_CHOOSE_TAU} rows and has {len(X)}, so the fit is plain."
+            )
             warnings.warn(message, stacklevel=3)
             options = options.model_copy(update={"tau": ()})
 

@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from endebias.core.boosting import import_lightgbm
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer, forward, tree_scores
 from endebias.core.publishing import current, published
@@ -144,7 +145,7 @@ def _contents(folder: Path) -> tuple[Description, dict[str, np.ndarray]]:
 
 
 def _booster(text: np.ndarray) -> Any:
-    import lightgbm
+    lightgbm = import_lightgbm()
 
     try:
         return lightgbm.Booster(model_str=text.tobytes().decode())
