@@ -15,9 +15,9 @@ from sklearn.decomposition import PCA
 
 from endebias.core.data import TEST, TRAIN, Truth
 from endebias.core.seeds import derive
+from endebias.datasets._about import About
 from endebias.study.benchmark.draws import Draw, Sample, as_inputs, check, turns
 from endebias.study.benchmark.settings import Benchmark, Case
-from endebias.study.common.about import About
 from endebias.study.corruptions import Clean, corrupt
 
 TRAINING_SHARE = 0.6  # at most, of a data set without a split of its own
