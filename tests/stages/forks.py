@@ -40,7 +40,7 @@ def _logged(command, folder, environment, log):
     _become(command, folder, environment)
 
 
-def _run_stage(shell, command, cwd, env, **_):
+def _run_stage(executable, command, cwd, env, **_):
     from dvc.stage.exceptions import StageCmdFailedError
 
     process = multiprocessing.get_context("fork").Process(target=_become, args=(command, cwd, env))
