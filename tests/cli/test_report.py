@@ -77,7 +77,8 @@ def test_an_audit_shows_cells_as_text_and_its_download_reads_back(cli, loans, pa
     assert page.run("return [document.scripts.length, document.images.length]") == [2, 0]
 
     page.find("#to-overview").click()
-    assert "Groups inferred" in page.texts("#overview h2")
+    titles = page.texts("#overview h2")
+    assert titles.index("Who is suspected") < titles.index("Groups inferred")
     page.find(".counts [data-verdict=mislabelled]").click()
     page.select("#class", "no")
     page.select("#sort", "row")
@@ -236,7 +237,8 @@ def test_pictures_are_large_and_a_panorama_displaces_nothing(page):
         Path("photos", name).parent.mkdir(parents=True)
         Image.new("RGB", size, "teal").save(Path("photos", name))
     rows = Rows(read_table(Path("photos"), []), ["p", "q"], [0, 1], ["a", "b"], ["a", "b"], "label")
-    html, blind = html_of(rows), review_page("Check", replace(rows, labels=None))
+    html = review_page("Review", rows, overview=Overview(examples={"teal": [1]}))
+    blind = review_page("Check", replace(rows, labels=None))
     shutil.rmtree("photos")
     page.open(html)
     assert page.text(".path") == "a/0&amp;.png"
@@ -247,6 +249,8 @@ def test_pictures_are_large_and_a_panorama_displaces_nothing(page):
     assert page.box("#zoom img")["height"] > 700
     page.press("k", Keys.ESCAPE)
     assert page.text("#tally") == "0 of 2 decided"
+    page.find("#to-overview").click()
+    assert (page.texts("figcaption"), page.find("figure img").is_displayed()) == (["b"], True)
     assert ".png" not in page.open(blind).text("main")
 
 

@@ -26,6 +26,6 @@ class Sheet:
 class Overview:
     findings: Sequence[str] = ()
     cautions: Sequence[str] = ()
-    sheets: Sequence[Sheet] = ()
+    sheets: Sequence[Sheet] = ()  # The inferred ones are shown last.
     reading: Sequence[str] = ()  # how the data was read
     examples: Mapping[str, Sequence[int]] = field(default_factory=dict)  # pictured rows, by group

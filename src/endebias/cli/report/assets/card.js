@@ -64,7 +64,7 @@ function drawFacts(row) {
     ? [caption(isolated(data.target)), element("p", "label", isolated(data.labels[row]))]
     : [element("h2", "", "What is the true ", isolated(data.target), "?")];
   if (advice) {
-    const line = element("p", "advice", verdictTag(row));
+    const line = element("p", advice.rarity ? "advice two-lines" : "advice", verdictTag(row));
     const [wrong, rarity] = [advice.wrong[row], advice.rarity?.[row]];
     const chance = wrong > 0.99 ? "over 99" : wrong < 0.01 ? "under 1" : Math.round(100 * wrong);
     if (verdictOf(row) !== "not judged" && wrong !== null) {
