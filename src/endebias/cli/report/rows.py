@@ -42,7 +42,7 @@ class Rows:
                 votes = pd.DataFrame(names[examples.votes], columns=examples.label_columns)
         return cls(
             examples.table,
-            keys=data.positions[examples.rows].astype(str),
+            keys=data.keys[examples.rows],
             positions=data.positions[examples.rows],
             labels=labels,
             classes=examples.classes,
