@@ -1,5 +1,8 @@
 """Files as people save them give the clean file's values, or a message that names the cause."""
 
+import re
+from zipfile import ZipFile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -184,3 +187,38 @@ def test_a_broken_json_line_is_named(line, save):
 def test_a_header_in_words_matches_its_name_with_underscores(tmp_path):
     (path := tmp_path / "decisions.csv").write_text("Loan Id,Checked\nL1,yes\n")
     assert read_table(path, ["checked"]).column("loan_id").tolist() == ["L1"]
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (CLEAN.encode().replace(b"Oslo", b"Osl\xf8"), None),
+        (CLEAN.replace("ö", "o").encode().replace(b"Oslo", b"Osl\x81"), None),
+        (CLEAN.replace("ö", "o").encode("utf-8-sig").replace(b"Oslo", b"Osl\xf8"), None),
+        (CLEAN.replace("\n", "\r").encode().replace(b"Oslo", b"Osl\xf8"), "utf-8"),
+    ],
+)
+def test_a_stray_byte_is_named_and_changes_no_encoding(content, encoding, save):
+    with pytest.raises(EndebiasError, match=r"line 4: the byte 0x(F8|81) is not"):
+        read_table(save(content), dialect=Dialect(encoding=encoding))
+
+
+@pytest.mark.parametrize(
+    ("stored", "values"),
+    [
+        ("><f>A2</f><v/>", None),
+        ("><f>A2</f><v>0</v>", None),  # as XlsxWriter leaves it
+        ("><f>A2</f><v>3</v>", ["3"]),
+        (' t="str"><f>A2</f><v></v>', [""]),
+    ],
+)
+def test_a_formula_needs_its_computed_value(stored, values, tmp_path):
+    pd.DataFrame({"x": [3], "twice": ["=A2"]}).to_excel(raw := tmp_path / "raw.xlsx", index=False)
+    with ZipFile(raw) as old, ZipFile(path := tmp_path / "data.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(r"><f>.*?(?=</c>)", stored, old.read(name).decode()))
+    if values:
+        assert read_table(path).cells.twice.tolist() == values
+    else:
+        with pytest.raises(EndebiasError, match=r"cell B2: .* formula, but not its computed value"):
+            read_table(path)

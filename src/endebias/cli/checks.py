@@ -10,6 +10,7 @@ import pandas as pd
 from endebias.inputs.annotations import checked_classes, class_codes
 from endebias.inputs.categories import as_text, codes, is_missing
 from endebias.inputs.decisions import Matched
+from endebias.inputs.identity import picture_columns
 from endebias.inputs.notices import notice
 from endebias.inputs.pictures import image_paths
 from endebias.inputs.table import Table
@@ -62,18 +63,19 @@ class Lines:
             changes[name] = dict(zip(cells.index[differs], texts, strict=True))
         return changes
 
-    def moved_pictures(self, name: str, out: Path) -> dict[int, str]:
+    def moved_pictures(self, out: Path) -> dict[str, dict[int, str]]:
         """Paths start from a table's folder, so a copy elsewhere needs them in full."""
-        cells = self.table.as_written.column(name)
-        here, there = (image_paths(t, cells) for t in (self.table, replace(self.table, path=out)))
-        moved = {
-            line: str(path.resolve())
-            for line, path, other in zip(cells.index, here, there, strict=True)
-            if path.resolve() != other.resolve()
-        }
-        if moved and not self.table.path.is_dir():
+        table, changes = self.table.as_written, {}
+        for cells in picture_columns(table):
+            here, there = (image_paths(t, cells) for t in (table, replace(table, path=out)))
+            changes[str(cells.name)] = {
+                line: str(path.resolve())
+                for line, path, other in zip(cells.index, here, there, strict=True)
+                if path.is_file() and path.resolve() != other.resolve()
+            }
+        if any(changes.values()) and not table.path.is_dir():
             notice(f"{out} lies in another folder than the data, so its image paths are in full.")
-        return moved
+        return changes
 
 
 def classes_of(check: Matched, classes: Sequence[str]) -> np.ndarray:

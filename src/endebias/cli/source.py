@@ -108,8 +108,7 @@ class Source:
         checked[examples.rows] = data.checked
         changes = lines.corrections(checked, examples.classes or [])
         changed = len({line for column in changes.values() for line in column})
-        if picture := data.roles.picture:
-            changes[picture.name] = lines.moved_pictures(picture.name, self.corrected)
+        changes |= lines.moved_pictures(self.corrected)
         write_changed(lines.table, changes, self.corrected, data.target, self.dialect.encoding)
         say(f"Wrote {self.corrected}, with {changed:,} of its labels corrected")
 

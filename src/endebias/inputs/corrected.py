@@ -86,6 +86,9 @@ def _delimited(table: Table, changes: Changes, text: Text) -> Iterator[str]:
     by_line = _by_line(changes, _column_finder(list(above)))
     field = re.compile(rf'(?:^|(?<=[{separator}]))(?: *"(?:[^"]|"")*"|[^{separator}\r\n]*)')
 
+    values = {value for texts in changes.values() for value in texts.values()}
+    quoted = {value for value in values if f'"{value}"' in text.content}
+
     def noted(lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
             consumed.append(line)
@@ -97,18 +100,20 @@ def _delimited(table: Table, changes: Changes, text: Text) -> Iterator[str]:
         fields = list(field.finditer(record)) if number in by_line else []
         for column, value in sorted(by_line.get(number, {}).items(), reverse=True):
             old = fields[column]
-            record = record[: old.start()] + _field(old[0], value, separator) + record[old.end() :]
+            new = _field(old[0], value, separator, value in quoted)
+            record = record[: old.start()] + new + record[old.end() :]
         yield record
 
 
-def _field(old: str, value: str, separator: str) -> str:
-    """With the old cell's padding and quotes."""
-    quoted = old.lstrip(" ").startswith('"')
-    if quoted or value.startswith('"') or re.search(f"[{separator}\r\n]", value):
+def _field(old: str, value: str, separator: str, quoted_elsewhere: bool) -> str:
+    """With the old cell's padding, and its quotes unless they were there from need."""
+    inside, needs_quotes = old.strip(), re.compile(f'^"|[{separator}\r\n]').search
+    had_quotes = old.lstrip(" ").startswith('"')
+    shows_style = inside and not (had_quotes and needs_quotes(inside[1:-1]))
+    if needs_quotes(value) or (had_quotes if shows_style else quoted_elsewhere):
         value = '"' + value.replace('"', '""') + '"'
-        if not quoted:
+        if not had_quotes:  # Padding after a closing quote cannot be read.
             return value
-    inside = old.strip()
     return old.replace(inside, value, 1) if inside else old + value
 
 

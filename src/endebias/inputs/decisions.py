@@ -114,31 +114,31 @@ def _by_key(lines: Table, keys: pd.DataFrame, finder: Finder) -> np.ndarray:
 
 
 def _without_key(lines: Table, finder: Finder, identifier: str | None) -> np.ndarray:
-    """By an id or an image's path if the file has one, and else by position."""
+    """By an id or an image's path if the file carries one, and else by position."""
     table, stood = finder.table, _positions(lines)
-    for name in _carried(lines, finder, identifier)[:1]:
+    if name := _carried(lines, finder, identifier):
         ours, ids = as_text(table.cells[name]), as_text(lines.column(name))
         rows = finder.by_id(name, ids)
         in_place = (stood >= 0) & (stood < len(table))
         in_place[in_place] = ours.to_numpy()[stood[in_place]] == ids.to_numpy()[in_place]
-        if in_place.all() and (rows == AMBIGUOUS).any():  # Such ids never told rows apart.
-            break
-        _doubt_ids(lines, rows, finder)
-        return rows
+        # An id such as a person's may never have told rows apart.
+        if not (in_place.all() and (rows == AMBIGUOUS).any()):
+            _doubt_ids(lines, rows, finder)
+            return rows
     if (outside := (stood < 0) | (stood >= len(table))).any():
         raise lines.cell_error(lines.column("row"), outside, f"is no labelled row of {table.path}.")
     _check_positions(lines, stood, finder)
     return stood
 
 
-def _carried(lines: Table, finder: Finder, identifier: str | None) -> list[str]:
-    """The data's columns that the file has too, and that may tell rows apart."""
+def _carried(lines: Table, finder: Finder, identifier: str | None) -> str | None:
+    """A column of the data that the file has too, and that tells rows apart."""
     table, target = finder.table, finder.label_columns[0]
     shared = [name for name in table.cells if lines.match(name)]
-    distinct = [name for name in shared if table.cells[name].nunique() > len(table) / 2]
+    distinct = [name for name in shared if table.cells[name].is_unique]
     names = dict.fromkeys([*id_columns(table, target, identifier), *distinct])
     reserved = {"row", "label", "checked", *map(folded, [target, *AUDIT_COLUMNS])}
-    return [name for name in names if name in shared and folded(name) not in reserved]
+    return next((name for name in names if name in shared and folded(name) not in reserved), None)
 
 
 def _check_positions(lines: Table, rows: np.ndarray, finder: Finder) -> None:
@@ -169,11 +169,10 @@ def _check_positions(lines: Table, rows: np.ndarray, finder: Finder) -> None:
 def _doubt_ids(lines: Table, rows: np.ndarray, finder: Finder) -> None:
     """An id is trusted, but other data may have the same ones."""
     then, at = _labels(lines, "label"), rows.clip(0)
-    fits = (then == 0) | finder.holds(at, then) | finder.holds(at, _labels(lines, "checked"))
-    if (odd := (rows >= 0) & ~fits).any():
+    if (odd := (rows >= 0) & (then != 0) & ~finder.holds(at, then)).any():
         notice(
             f"{counted(odd.sum(), 'decision')} followed an id to a row with another label than "
-            f"was reviewed: {_named(lines, odd)}. That is right after a review of a corrected "
+            f"was reviewed: {_named(lines, odd, 3)}. That is right if either table is a corrected "
             f"copy. Otherwise, check that the ids of {finder.table.path} mean the same rows."
         )
 

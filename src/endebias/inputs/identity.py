@@ -58,9 +58,13 @@ def id_columns(table: Table, target: str, identifier: str | None) -> list[str]:
     return [name for name in [*named, *likely] if name != target]
 
 
+def picture_columns(table: Table) -> list[pd.Series]:
+    """Past the limit of images, a column of them can only be one to ignore."""
+    return image_columns(table) if len(table) <= LIMITS["images"] else []
+
+
 def picture_column(table: Table) -> pd.Series | None:
-    found = image_columns(table) if len(table) <= LIMITS["images"] else []
-    return min(found, key=lambda cells: folded(str(cells.name)), default=None)
+    return min(picture_columns(table), key=lambda cells: folded(str(cells.name)), default=None)
 
 
 def picture_hashes(table: Table, paths: pd.Series) -> list[str]:

@@ -133,11 +133,10 @@ def _arrays(path: Path) -> Table:
 
 def numbers_or_text(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
     def tidy(cells: pd.Series) -> pd.Series:
-        kind = pd.api.types.infer_dtype(cells) if cells.dtype == object else cells.dtype.kind
-        if kind in ("f", "i", "u", "integer", "decimal") and not _needs_text(cells):
-            whole = kind in ("i", "u", "integer") and not cells.hasnans
-            return cells.astype(np.int64 if whole else float)
-        if kind in ("i", "u", "integer", "decimal"):
+        kind = pd.api.types.infer_dtype(cells)
+        if cells.dtype.kind == "f" or kind in ("integer", "decimal"):
+            if not _needs_text(cells):
+                return cells.astype(np.int64 if kind == "integer" and not cells.hasnans else float)
             cells = cells.astype(object).map(str, na_action="ignore")
         return cells.astype(TEXT).fillna("").str.strip()
 
