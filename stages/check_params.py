@@ -10,12 +10,12 @@ from endebias.core.errors import EndebiasError, unknown
 from endebias.core.files import write_text
 from endebias.core.settings import Strict, Trial
 from endebias.end import steps
+from endebias.study.benchmark.settings import Benchmark
 from endebias.study.common import plugins
 from endebias.study.common.trials import trials
 from endebias.study.corruptions import CORRUPTIONS
 from endebias.study.input_noise.settings import ImageStudy, InputNoise
 from endebias.study.mechanism import Mechanism
-from endebias.study.real.settings import Benchmark
 from endebias.study.toys.settings import Plane, Theory
 from stages.common import all_params, param, run
 from stages.common.cell import Cell
@@ -125,6 +125,15 @@ def check_experiment(
             check_trials(cell, name, plugins.load("methods", name).Settings)
 
 
+def check_benchmark(settings: Benchmark) -> None:
+    named = [name.partition(".")[0] for entry in settings.cases for name in entry.datasets]
+    check_names("data set", [*settings.datasets, *named], param("datasets"))
+    entered = [name for entry in settings.cases for name in (entry.contestants or []) + entry.also]
+    methods = [f"methods.{name}" for name in plugins.names("methods")]
+    known = [*plugins.names("study.benchmark.contestants"), *methods]
+    check_names("contestant", [*settings.contestants, *entered], known)
+
+
 def check() -> None:
     check_section("", TOP)
     sections = ["defaults", "end", *plugins.names("methods")]
@@ -132,7 +141,7 @@ def check() -> None:
     loaders = [entry["loader"] for entry in param("datasets").values()]
     check_names("loader", loaders, plugins.names("datasets"))
     check_names("source", param("sources"), [*param("datasets"), *loaders, *OTHER_SOURCES])
-    check_names("data set", param("profile.real.datasets"), param("datasets"))
+    check_benchmark(param("profile.real", Benchmark))
     if not param("profile.reports"):
         return
     check_section("profile.", PAPERS, [*PROFILE, *sections])

@@ -7,9 +7,9 @@ from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_predict
 
-from benchmarks.robust_cases import gaussian
 from endebias import EndebiasError, audit
 from endebias.study.corruptions import flip_labels
+from tests.gaussians import gaussian
 
 NAMES = np.array(["ant", "bee", "cat"])
 

@@ -11,12 +11,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from benchmarks.robust_cases import by_class, coloured_digits, gaussian, prepared
 from endebias import RobustClassifier
 from endebias.core.errors import EndebiasError
 from endebias.datasets import waterbirds
 from endebias.datasets._prepare import Model, prepare
 from endebias.study.corruptions import flip_labels
+from tests.gaussians import by_class, coloured_digits, gaussian, prepared
 
 BAYES = norm.cdf(1.5)  # the best worst-group accuracy when classes lie 3 deviations apart
 

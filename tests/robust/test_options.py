@@ -10,10 +10,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from benchmarks.robust_cases import gaussian
 from endebias import EndebiasError, RobustClassifier, training_targets
 from endebias.robust import method
 from endebias.study.corruptions import flip_labels
+from tests.gaussians import gaussian
 from tests.loans import draw_loans
 
 

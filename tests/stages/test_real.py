@@ -1,13 +1,13 @@
-"""The real-world benchmark, on miniatures."""
+"""The benchmark's pipeline, on miniatures."""
 
 import hashlib
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from endebias.datasets import _real
-from endebias.study.real import standings
 from tests.stages.checkout import PROFILES, Checkout
 
 
@@ -15,43 +15,37 @@ def test_a_supplied_set_is_scored_and_another_is_skipped(tmp_path):
     rng = np.random.default_rng(0)
     y, sex = rng.integers(2, size=900), rng.choice(["f", "m"], 900, p=[0.3, 0.7])
     (copy := tmp_path / "real/german_credit").mkdir(parents=True)
-    pd.DataFrame({"label": y, "sex": sex, "x": rng.normal(3 * y)}).to_csv(
-        copy / "data.csv.gz", index=False
-    )
-    settings = {
-        "profile": PROFILES["real"] | {"real": dict(PROFILES["real"]["real"])},
-        "sources.real": str(copy.parent),
+    table = {
+        "label": y,
+        "sex": sex,
+        "age": rng.choice(["old", "young"], 900),
+        "x": rng.normal(3 * y),
     }
-    small = {"profile.real.datasets": ["german_credit", "cebab"], "profile.real.repeats": 2}
-    checkout = Checkout.new(tmp_path / "checkout", settings | small)
-    assert "Skipped cebab" in checkout.run("dvc repro real_report")
-    assert "colored_mnist" not in checkout.run("dvc stage list --name-only")
+    pd.DataFrame(table).to_csv(copy / "data.csv.gz", index=False)
+    small = {
+        "datasets": ["german_credit", "cebab"],
+        "reports": ["leaderboard"],
+        "repeats": 2,
+        "worlds": 1,
+        "contestants": ["class_balanced"],
+        "cases": [{"datasets": ["german_credit.age"], "flips": ["symmetric"], "also": ["robust"]}],
+    }
+    settings = {"profile": PROFILES["real"] | {"real": small}, "sources.real": str(copy.parent)}
+    checkout = Checkout.new(tmp_path / "checkout", settings)
+    assert "Skipped cebab" in checkout.run("dvc repro stages/benchmark/dvc.yaml:report")
 
-    runs = pd.read_csv(checkout.path / "metrics/real/benchmark/runs.csv")
-    noise = runs.groupby("case").noise.mean().to_dict()
-    assert noise == pytest.approx(
-        {"as given": 0, "flipped evenly": 0.2, "flipped by group": 0.16}, abs=0.04
+    folder = checkout.path / "metrics/real/benchmark"
+    runs = pd.read_csv(folder / "runs.csv")
+    assert runs.dataset.value_counts().to_dict() == {"german_credit": 4, "worlds": 1}
+    real = runs[runs.dataset == "german_credit"]
+    assert real.case.str.startswith("20% flipped evenly, age, 54").all()
+    assert real.balanced.min() > 0.85
+    means = real.groupby("method").worst_group.mean()
+    gaps = json.loads((folder / "summary.json").read_text())["mean_gap"]
+    assert gaps["No attribute, against class-balanced baselines"] == pytest.approx(
+        means.robust - means.class_balanced, abs=1e-4
     )
-    assert runs.groupby("method").balanced.mean().min() > 0.8
-    assert set(runs.privileges[runs.method.str.startswith("ceiling")]) == {"attribute true_labels"}
-    assert (
-        "cebab: not supplied"
-        in (checkout.path / "metrics/real/benchmark/leaderboard.md").read_text()
-    )
-
-
-@pytest.mark.parametrize(
-    ("ours", "outcome"), [([7, 7.1, 7.2], "win"), ([3, 9, 9], "tie"), ([5, 5.1, 5.2], "loss")]
-)
-def test_a_case_is_decided_by_the_paired_interval_against_the_best_peer(ours, outcome):
-    scores = {"robust": ours, "class_balanced logistic": [1, 1, 1], "cleanlab logistic": [6, 6, 6]}
-    runs = pd.DataFrame(scores).rename_axis("repeat").reset_index()
-    runs = runs.melt("repeat", var_name="method", value_name="worst_group").assign(
-        dataset="d", case="c", part="p"
-    )
-    results = {line["match"]: line for line in standings.contests(runs)}
-    line = results["No attribute, against every peer"]
-    assert (line["best_peer"], line["outcome"]) == ("cleanlab logistic", outcome)
+    assert "cebab: not supplied" in (folder / "leaderboard.md").read_text()
 
 
 def test_an_upstream_file_is_put_in_the_benchmarks_layout(tmp_path, monkeypatch):

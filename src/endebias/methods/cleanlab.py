@@ -2,12 +2,11 @@
 
 import numpy as np
 from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 
 from endebias.core.data import TRAIN
 from endebias.core.errors import EndebiasError
 from endebias.core.settings import Trial
+from endebias.study.benchmark.contestants._learners import Problem, logistic
 from endebias.training.recorder import Record
 from endebias.training.trainer import Member, Trainer
 
@@ -16,25 +15,18 @@ Settings = Trial
 
 def fit(trainer: Trainer) -> Record:
     try:
-        from cleanlab.filter import find_label_issues
+        from endebias.study.benchmark.contestants.cleanlab import flagged
     except ImportError as error:
         raise EndebiasError("This method needs its extra: pip install '.[cleanlab]'.") from error
 
     components = _components(trainer.features(TRAIN))
 
-    def flagged(member: Member, labels: np.ndarray) -> np.ndarray:
-        folds = StratifiedKFold(5, shuffle=True, random_state=trainer.seed(member, "folds"))
-        search = GridSearchCV(
-            LogisticRegression(max_iter=300),
-            {"C": [1e-4, 1e-3, 1e-2, 1e-1]},
-            scoring="neg_log_loss",
-            cv=folds,
-        )
-        best = search.fit(components, labels).best_estimator_
-        held_out = cross_val_predict(best, components, labels, cv=folds, method="predict_proba")
-        return find_label_issues(labels, held_out, n_jobs=1)
+    def issues(member: Member, labels: np.ndarray) -> np.ndarray:
+        seed = trainer.seed(member, "folds")
+        problem = Problem(components, labels, np.ones(len(labels)), seed=seed)
+        return flagged(labels, problem.held_out(logistic(problem)[1]))
 
-    return trainer.fit(counts=(~trainer.tensor(trainer.each_repeat(flagged))).float())
+    return trainer.fit(counts=(~trainer.tensor(trainer.each_repeat(issues))).float())
 
 
 def _components(features: np.ndarray) -> np.ndarray:

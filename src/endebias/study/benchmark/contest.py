@@ -5,18 +5,31 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import joblib
 import numpy as np
 
 from endebias.core.files import atomic
-from endebias.study.benchmark.contestants._contract import Seen
+from endebias.study.benchmark.contestants._contract import Answer, Seen
 from endebias.study.benchmark.draws import Draw
 from endebias.study.benchmark.scores import score
 from endebias.study.common import plugins
 from endebias.study.common.privileges import grant
+
+
+@dataclass(frozen=True)
+class Contestant:
+    name: str
+    fit: Callable[..., Answer]
+    modules: list[str]  # whose code it is
+    settings: str = ""  # what else its answers depend on
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """A file of `contestants`."""
+        module = plugins.load("study.benchmark.contestants", name)
+        return cls(name, module.fit, [module.__name__])
 
 
 @dataclass(frozen=True)
@@ -26,28 +39,23 @@ class Cache:
     folder: Path
     fingerprint: Callable[[str], str]  # of a module's code, and all that it imports
 
-    def path(self, contestant: ModuleType, question: str) -> Path:
-        name = contestant.__name__
-        code = joblib.hash(self.fingerprint(name))
-        return self.folder / name.rpartition(".")[2] / code / f"{question}.npz"
-
-
-def load(name: str) -> ModuleType:
-    return plugins.load("study.benchmark.contestants", name)
+    def path(self, contestant: Contestant, question: str) -> Path:
+        code = "".join(map(self.fingerprint, contestant.modules)) + contestant.settings
+        return self.folder / contestant.name / joblib.hash(code) / f"{question}.npz"
 
 
 def compete(
-    draw: Draw, names: Iterable[str], cache: Cache | None = None
+    draw: Draw, contestants: Iterable[Contestant | str], cache: Cache | None = None
 ) -> Iterator[dict[str, Any]]:
     """A line of the table of runs for each contestant that answers."""
-    for name, privileges, answer in answers(draw, names, cache):
+    for name, privileges, answer in answers(draw, contestants, cache):
         line = {"method": name, "privileges": " ".join(privileges)}
         line["seconds"] = answer.pop("seconds").item()
         yield draw.settings | line | score(answer, draw, privileges)
 
 
 def answers(
-    draw: Draw, names: Iterable[str], cache: Cache | None = None
+    draw: Draw, contestants: Iterable[Contestant | str], cache: Cache | None = None
 ) -> Iterator[tuple[str, list[str], Any]]:
     """Each contestant's privileges and answer. One that needs what the draw lacks sits out."""
     train, test = draw.train, draw.test
@@ -60,8 +68,8 @@ def answers(
         "true_labels": train.truth,
     }
     shown = _digest(vars(seen) | {"is_table": seen.is_table})
-    for name in names:
-        contestant = load(name)
+    for entry in contestants:
+        contestant = Contestant.named(entry) if isinstance(entry, str) else entry
         if (granted := grant(contestant.fit, on_offer)) is None:
             continue
         path = cache and cache.path(contestant, _digest(granted | {"seen": shown}))
@@ -71,10 +79,10 @@ def answers(
             with atomic(path) as draft:
                 np.savez(draft, **answer)
         if answer:
-            yield name, list(granted), answer
+            yield contestant.name, list(granted), answer
 
 
-def _answer(contestant: ModuleType, seen: Seen, granted: dict[str, Any]) -> Any:
+def _answer(contestant: Contestant, seen: Seen, granted: dict[str, Any]) -> Any:
     began = time.process_time()
     with warnings.catch_warnings(action="ignore"):  # of small classes and convergence
         answer = contestant.fit(seen, **granted)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import lightgbm
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
 
+from endebias.core.boosting import import_lightgbm
 from endebias.study.benchmark.contestants._contract import Seen
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
@@ -72,7 +72,7 @@ def logistic(problem: Problem) -> tuple[float, Any]:
 
 def boosting(problem: Problem) -> tuple[float, Any]:
     """The least held-out loss, and an unfitted model with the number of trees that gives it."""
-    classes = problem.labels.max() + 1
+    lightgbm, classes = import_lightgbm(), problem.labels.max() + 1
     many = {"objective": "multiclass", "num_class": classes}
     losses: Any = lightgbm.cv(
         TREES | (many if classes > 2 else {"objective": "binary"}),

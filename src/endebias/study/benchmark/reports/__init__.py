@@ -1,0 +1,1 @@
+"""The benchmark's tables and figure. All are made from the one table of runs."""

@@ -1,0 +1,1 @@
+"""The benchmark: our method and its peers, on real data and in random worlds."""
