@@ -254,3 +254,8 @@ def test_an_own_pipeline_gets_the_users_texts():
 def test_the_first_text_may_be_missing(gap, form):
     texts = form([gap, *NAMES[TRUTH[1:]].tolist()])
     assert plain().fit(texts, Y).score(texts, TRUTH) > 0.99
+
+
+def test_a_flag_is_not_taken_for_checked_classes():
+    with pytest.raises(EndebiasError, match="unrelated to the labels"):
+        enter(FRAME, Y, verified=(REGION == "north").astype(int))

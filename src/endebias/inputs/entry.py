@@ -11,6 +11,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import column_or_1d
 
 from endebias.core.errors import EndebiasError
+from endebias.inputs.annotations import doubt_unrelated
 from endebias.inputs.categories import as_text, categories, codes, is_missing
 from endebias.inputs.examples import labelled_rows
 from endebias.inputs.featuriser import Encoded
@@ -119,6 +120,8 @@ def _labelled(
     if checked is not None and (rescued := bare & ~pd.isna(checked)).any():
         clean = clean.copy()
         clean[rescued, 0], bare = checked[rescued], bare & ~rescued
+    if checked is not None and not quantity:
+        _doubt(checked, clean)
     if bare.any():  # For its notice.
         shown = np.where(bare, labels[:, 0].astype(object), "a label")
         labelled_rows(_table({name: shown}, rows), [name])
@@ -147,6 +150,14 @@ def _as_labels(checked: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
     which = codes(cells, _text(np.array(classes, object), "y").tolist())
     others = np.where(is_missing(cells), np.array(None), checked)
     return np.where(which < 0, others, np.array([*classes, None], object)[which])
+
+
+def _doubt(checked: np.ndarray, labels: np.ndarray) -> None:
+    first = labels[np.arange(len(labels)), pd.isna(labels).argmin(axis=1)]
+    which, classes = pd.factorize(first.astype(object))
+    doubt_unrelated(
+        "verified", pd.Index(classes, object).get_indexer(checked.astype(object)), which
+    )
 
 
 def _take(X: Any, rows: np.ndarray) -> Any:
