@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import timm
 import torch
 import transformers as hf
 from PIL import Image
@@ -12,7 +13,7 @@ from PIL import Image
 from endebias import EndebiasError
 from endebias.inputs.backbones import Backbone
 from endebias.inputs.features import ImageEncoder
-from endebias.inputs.images import Crop
+from endebias.inputs.images import Crop, read_pixels
 
 TINY = {
     "hidden_size": 16,
@@ -86,3 +87,25 @@ def test_a_backbone_that_cannot_be_cut_there_is_refused(name, block, message, tm
     Image.new("RGB", (40, 40), "red").save(tmp_path / "a.png")
     with pytest.raises(EndebiasError, match=message):
         next(ImageEncoder(name).activations([tmp_path / "a.png"], block))
+
+
+@pytest.mark.parametrize("kind", ["timm", "keeps the shape", "squashes"])
+def test_a_photograph_gets_the_features_of_the_backbones_own_recipe(kind, tmp_path):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 255, (6, 15, 3), np.uint8))
+    (image := image.resize((250, 100))).save(path := tmp_path / "wide.png")
+    if kind == "timm":
+        encoder = ImageEncoder("random/test_resnet", device="cpu")
+        steps = timm.data.resolve_model_data_config(encoder.backbone.network)
+        expected = timm.data.create_transform(**steps)(image)[None]
+    else:
+        name = saved("classifier", tmp_path)
+        if kind == "keeps the shape":
+            sizes = {"size": {"shortest_edge": 56}, "crop_size": SQUARE["size"]}
+            hf.BitImageProcessor(**sizes).save_pretrained(name)
+        encoder, processor = ImageEncoder(name), hf.AutoImageProcessor.from_pretrained(name)
+        expected = processor(image, return_tensors="pt")["pixel_values"]
+    pixels = torch.tensor(read_pixels(path, encoder.crop, encoder.backbone.frame))
+    torch.testing.assert_close(encoder.backbone.normalised(pixels[None]), expected)
+
+    Image.new("RGB", (60_000, 1)).save(tmp_path / "strip.png")
+    assert np.isfinite(encoder([path, tmp_path / "strip.png"])).all()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from PIL import Image
 from torch import Tensor, nn
 
 from endebias.core.errors import EndebiasError, unknown
@@ -22,15 +23,16 @@ class Backbone(nn.Module):
     mean: Tensor
     deviation: Tensor
     network: Any
+    preprocessing: Any  # its library's own
     width: int
     side: int
 
     def __init__(self, name: str, any_pooler: bool = False) -> None:
         super().__init__()
         self.name, self.pools = name, True
+        self.from_timm = name.startswith(("timm/", "random/"))
         try:
-            from_timm = name.startswith(("timm/", "random/"))
-            mean, deviation = self._timm() if from_timm else self._transformers(any_pooler)
+            mean, deviation = self._timm() if self.from_timm else self._transformers(any_pooler)
         except EndebiasError:
             raise
         except Exception as error:  # The hub's clients share no error class.
@@ -41,6 +43,15 @@ class Backbone(nn.Module):
         self.register_buffer("mean", 255 * torch.tensor(mean), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(deviation), persistent=False)
         self.network.to(memory_format=torch.channels_last)
+
+    def frame(self, image: Image.Image) -> Image.Image:
+        """Resized and cropped as the network's makers did it."""
+        if self.from_timm:
+            pixels = self.preprocessing(image)
+        else:
+            unscaled = {"do_rescale": False, "do_normalize": False, "return_tensors": "pt"}
+            pixels = self.preprocessing(image, **unscaled)["pixel_values"][0]
+        return Image.fromarray(pixels.permute(1, 2, 0).clamp(0, 255).byte().numpy())
 
     def normalised(self, pixels: Tensor) -> Tensor:
         # The permuted view is already laid out channels-last.
@@ -82,6 +93,8 @@ class Backbone(nn.Module):
         config = self.network.pretrained_cfg
         self.width, self.side = self.network.head_hidden_size, config["input_size"][-1]
         self.revision = config.get("tag")
+        steps = timm.data.resolve_model_data_config(self.network)
+        self.preprocessing = timm.data.create_transform(**steps, normalize=False)
         return config["mean"], config["std"]
 
     def _transformers(self, any_pooler: bool) -> tuple[Any, Any]:
@@ -104,6 +117,7 @@ class Backbone(nn.Module):
         self.width = getattr(config, "hidden_size", None) or config.hidden_sizes[-1]
 
         processor = AutoImageProcessor.from_pretrained(self.name, trust_remote_code=False)
+        self.preprocessing = processor
         crops = getattr(processor, "do_center_crop", False)
         size = dict(processor.crop_size if crops else processor.size)
         self.side = size.get("height") or size["shortest_edge"]

@@ -19,6 +19,7 @@ from endebias.inputs.categories import as_text
 from endebias.inputs.images import SIDE, Crop, brightest
 from endebias.inputs.scaling import Scaling
 from endebias.inputs.table import Table
+from endebias.inputs.windows import in_windows
 
 TOLERANCE = 0.02  # of a fingerprint; rounding on another machine moves it far less
 
@@ -37,14 +38,15 @@ class Embedded(Strict):
     deviation: PositiveFloat
     fingerprint: list[float] | None = None  # Format 1 has none.
 
-    def _scaled(self, network: Any, name: str, items: Any) -> np.ndarray:
+    def _check(self, network: Any, name: str) -> None:
         known = self.fingerprint or network.fingerprint
         if not np.allclose(known, network.fingerprint, rtol=0, atol=TOLERANCE):
             raise EndebiasError(
                 f"{name!r} no longer gives the features that this model learnt from: its weights "
                 "or its library have changed. Go back to the earlier ones, or fit the model again."
             )
-        features = network(items)
+
+    def _scaled(self, features: np.ndarray, name: str) -> np.ndarray:
         if features.shape[1] != self.width:
             raise EndebiasError(f"{name!r} no longer gives {self.width} features.")
         return features / self.deviation
@@ -56,6 +58,7 @@ class Picture(Embedded):
     revision: str | None = None
     side: PositiveInt = SIDE
     white: PositiveFloat | None = None
+    by_backbone: bool = False  # Before format 3, every image was squashed to a square.
 
     @classmethod
     def learn(cls, table: Table, cells: pd.Series, backbone: str) -> Self:
@@ -65,7 +68,8 @@ class Picture(Embedded):
         white, network = brightest(paths), ImageEncoder(backbone, device=device.get())
         network.crop = replace(network.crop, white=white)
         own = {"revision": network.revision, "side": network.crop.side, "white": white}
-        return cls(name=cells.name, backbone=backbone, **own, **_measured(network, paths))
+        measured = _measured(network, network(paths))
+        return cls(name=cells.name, backbone=backbone, by_backbone=True, **own, **measured)
 
     def cells(self, table: Table) -> pd.Series:
         """By name, or else the only column of images: a table's model can read a folder."""
@@ -76,23 +80,31 @@ class Picture(Embedded):
         from endebias.inputs.features import ImageEncoder
 
         paths = pictures.existing_images(table, self.cells(table))
-        crop, format1 = Crop.central(self.side, self.white), self.fingerprint is None
+        crop, format1 = (
+            Crop.central(self.side, self.white, self.by_backbone),
+            self.fingerprint is None,
+        )
         network = ImageEncoder(self.backbone, crop, device.get(), format1)
-        return self._scaled(network, self.backbone, paths)
+        self._check(network, self.backbone)
+        return self._scaled(network(paths), self.backbone)
 
 
 class Prose(Embedded):
     kind: Literal["text"] = "text"
     encoder: str
+    windows: bool = False  # Before format 3, only the start of a long text was read.
 
     @classmethod
     def learn(cls, cells: pd.Series, encoder: str) -> Self:
         network = _text_encoder(encoder, device.get())
-        return cls(name=cells.name, encoder=encoder, **_measured(network, as_text(cells).tolist()))
+        measured = _measured(network, in_windows(network, as_text(cells).tolist()))
+        return cls(name=cells.name, encoder=encoder, windows=True, **measured)
 
     def encode(self, table: Table) -> np.ndarray:
         texts = as_text(table.column(self.name)).tolist()
-        return self._scaled(_text_encoder(self.encoder, device.get()), self.encoder, texts)
+        self._check(network := _text_encoder(self.encoder, device.get()), self.encoder)
+        features = in_windows(network, texts) if self.windows else network(texts)
+        return self._scaled(features, self.encoder)
 
 
 @lru_cache(1)
@@ -102,7 +114,6 @@ def _text_encoder(name: str, device: str) -> Any:
     return TextEncoder(name, device)
 
 
-def _measured(network: Any, items: Any) -> dict[str, Any]:
-    features = network(items)
+def _measured(network: Any, features: np.ndarray) -> dict[str, Any]:
     deviation = float(Scaling.shared(features).unit) or 1.0
     return {"width": features.shape[1], "deviation": deviation, "fingerprint": network.fingerprint}

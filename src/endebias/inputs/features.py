@@ -17,7 +17,7 @@ CODE = [Path(__file__).with_name(f"{name}.py") for name in ("backbones", "featur
 
 
 class ImageEncoder:
-    """Without a `crop`, images get the size that the backbone was made for."""
+    """Without a `crop`, images get the backbone's own size and preprocessing."""
 
     def __init__(
         self, name: str, crop: Crop | None = None, device: str = "auto", format1: bool = False
@@ -25,7 +25,7 @@ class ImageEncoder:
         self.device = choose_device(device)
         with seeded(0, torch.device("cpu")):  # Untrained weights must repeat too.
             self.backbone = Backbone(name, any_pooler=format1).eval()
-            self.crop = crop or Crop.central(self.backbone.side)
+            self.crop = crop or Crop.central(self.backbone.side, by_backbone=True)
             self.fingerprint = fingerprint(self.backbone.probe(self.crop.side).numpy())
         self.revision = self.backbone.revision
         self.precision = "bfloat16" if has_bfloat16(self.device) and not format1 else "float32"
@@ -33,7 +33,7 @@ class ImageEncoder:
     def __call__(self, paths: Sequence[Path]) -> np.ndarray:
         network = (self.backbone.name, self.revision, self.fingerprint, self.precision)
         keys = [digest([path]) for path in paths]
-        recipe = f"{network} {self.crop} {digest(CODE)}"
+        recipe = f"{network} {self.crop} {self.backbone.preprocessing!r} {digest(CODE)}"
         return cached(recipe, keys, lambda rows: self.batches([paths[row] for row in rows]))
 
     def activations(
@@ -61,7 +61,8 @@ class ImageEncoder:
             yield read.cpu().numpy(), features.cpu().numpy()
 
     def _pixels(self, paths: Sequence[Path]) -> Iterator[torch.Tensor]:
-        for pixels in pixel_batches(paths, self.crop, 8 if self.device.type == "cpu" else 128):
+        size = 8 if self.device.type == "cpu" else 128
+        for pixels in pixel_batches(paths, self.crop, size, self.backbone.frame):
             yield torch.from_numpy(pixels).to(self.device)
 
     def batches(self, paths: Sequence[Path]) -> Iterator[np.ndarray]:

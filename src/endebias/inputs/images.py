@@ -1,6 +1,6 @@
 """Decode images as people save them into uint8 RGB arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,20 +14,27 @@ from PIL import Image, ImageOps
 from endebias.core.errors import EndebiasError
 
 SIDE = 224
+MOST_ELONGATED = 50  # A thinner strip would fill the memory once its short side is enlarged.
+
+Frame = Callable[[Image.Image], Image.Image]
 
 
 @dataclass(frozen=True)
 class Crop:
-    """Resize to a square of `resize` if given, cut out the central `centre`, scale to `side`."""
+    """Resize to a square of `resize` if given, cut out the central `centre`, scale to `side`.
+
+    With `by_backbone`, the backbone's own preprocessing takes the place of the first two steps.
+    """
 
     resize: int | None = 256
     centre: int = SIDE
     side: int = SIDE
     white: float | None = None  # the value of white in images of more than 8 bits
+    by_backbone: bool = False
 
     @classmethod
-    def central(cls, side: int, white: float | None = None) -> Self:
-        return cls(round(side * 256 / SIDE), side, side, white)
+    def central(cls, side: int, white: float | None = None, by_backbone: bool = False) -> Self:
+        return cls(round(side * 256 / SIDE), side, side, white, by_backbone)
 
 
 @contextmanager
@@ -71,19 +78,26 @@ def open_image(path: Path, white: float | None = None) -> Image.Image:
         return image.convert("RGB")
 
 
-def read_pixels(path: Path, crop: Crop) -> np.ndarray:
-    """One image as (side, side, 3) uint8."""
+def read_pixels(path: Path, crop: Crop, frame: Frame | None = None) -> np.ndarray:
+    """One image as (side, side, 3) uint8. `frame` is the backbone's resizing and cropping."""
     image = open_image(path, crop.white)
-    if crop.resize:
-        image = image.resize((crop.resize, crop.resize), Image.Resampling.BILINEAR)
-    left, top = (round((side - crop.centre) / 2) for side in image.size)
-    image = image.crop((left, top, left + crop.centre, top + crop.centre))
+    if crop.by_backbone:
+        assert frame is not None
+        longest = MOST_ELONGATED * min(image.size)
+        image = frame(image.resize((min(image.width, longest), min(image.height, longest))))
+    else:
+        if crop.resize:
+            image = image.resize((crop.resize, crop.resize), Image.Resampling.BILINEAR)
+        left, top = (round((side - crop.centre) / 2) for side in image.size)
+        image = image.crop((left, top, left + crop.centre, top + crop.centre))
     return np.asarray(image.resize((crop.side, crop.side), Image.Resampling.BILINEAR))
 
 
-def pixel_batches(paths: Sequence[Path], crop: Crop, size: int = 32) -> Iterator[np.ndarray]:
+def pixel_batches(
+    paths: Sequence[Path], crop: Crop, size: int = 32, frame: Frame | None = None
+) -> Iterator[np.ndarray]:
     """The images in order, a batch at a time, so memory does not grow with their number."""
     with ThreadPoolExecutor() as pool:
         for start in range(0, len(paths), size):
             batch = paths[start : start + size]
-            yield np.stack(list(pool.map(partial(read_pixels, crop=crop), batch)))
+            yield np.stack(list(pool.map(partial(read_pixels, crop=crop, frame=frame), batch)))

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from endebias.core.errors import EndebiasError
+from endebias.inputs import ENCODER
 from endebias.inputs.categories import is_missing
 from endebias.inputs.embedded import Networks, Picture, Prose
 from endebias.inputs.encoding import MOST_CATEGORIES, Array, Category, Input, Number, array_column
@@ -19,6 +20,7 @@ from endebias.inputs.pictures import any_found, names_images
 from endebias.inputs.scaling import MOST_COLUMNS, evenly_spread, is_embedding
 from endebias.inputs.table import Table, folded
 
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FEW = 10  # distinct values; so few are categories, even if some are numbers or the name ends in id
 FEWEST_WORDS = 3  # in prose, on average; a name has fewer
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|row)$|^unnamed: |^__index)")
@@ -49,6 +51,16 @@ class Roles:
         for name, reason in self.left_out.items():
             names.setdefault(f"Left out ({reason})", []).append(name)
         return [f"{role}: {listed(names[role], 30)}" for role in sorted(names, reverse=True)]
+
+
+def no_signal_advice(inputs: Sequence[Input]) -> str:
+    """What to add to a warning that the inputs predict nothing."""
+    if not any(isinstance(column, Prose) and column.encoder == ENCODER for column in inputs):
+        return ""
+    return (
+        " The default encoder of prose knows only English. For another language, name one with "
+        f"--encoder, such as {MULTILINGUAL_ENCODER}."
+    )
 
 
 def assign_roles(
