@@ -52,11 +52,14 @@ def paired(runs: pd.DataFrame, match: Match, score: str = "worst_group") -> pd.D
 
 def by_case(runs: pd.DataFrame, match: Match, score: str = "worst_group") -> pd.DataFrame:
     """Each case's mean gap, with Student's paired 95% interval over its repeats."""
-    lines = []
-    for case, pairs in paired(runs, match, score).groupby(CASE):
-        gaps = (pairs.ours - pairs.peer).to_numpy()
-        lines.append((*case, len(gaps), *pairs.mean(), gaps.mean(), *paired_interval(gaps)))
-    return pd.DataFrame(lines, columns=[*CASE, "repeats", "ours", "peer", "gap", "low", "high"])
+    pairs = paired(runs, match, score)
+    gaps = (pairs.ours - pairs.peer).to_numpy()
+    cases = pairs.assign(gap=gaps).groupby(CASE)
+    found = cases.mean()
+    found.insert(0, "repeats", cases.size())
+    intervals = [paired_interval(gaps[cases.indices[case]]) for case in found.index]
+    found[["low", "high"]] = np.reshape(intervals, (-1, 2))
+    return found.reset_index().rename_axis(columns=None)
 
 
 def overall(cases: pd.DataFrame) -> dict[str, float]:

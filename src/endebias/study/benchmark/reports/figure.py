@@ -36,7 +36,9 @@ def plot_gaps(results: Results, stem: Path) -> None:
         axis.set_xscale("symlog", linthresh=10, linscale=1.2)
         ticks = [-50, -20, -10, -5, 0, 5, 10, 20, 50]
         axis.set_xticks(ticks, map(str, ticks), fontsize=9)
-        axis.set(xlim=(-60, 90), ylim=(len(lines) - 0.4, -0.6), xlabel="Points; squeezed past ±10")
+        axis.set(
+            xlim=(-100, 100), ylim=(len(lines) - 0.4, -0.6), xlabel="Points; squeezed past ±10"
+        )
         axis.set_title(f"{given}, against\n{NAMES[match.peer].lower()}", fontsize=10)
         axis.grid(alpha=0.2)
     save_figure(figure, stem)

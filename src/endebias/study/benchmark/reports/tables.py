@@ -27,8 +27,18 @@ from endebias.study.reporting.tables import write_table
 Table = tuple[str, pd.DataFrame, pd.DataFrame]
 GAP = "Points of worst-group test accuracy above one named peer"
 FROZEN = "Texts and images go through frozen networks."
+HEADINGS = {"auc": "AUC", "dataset": "Data"}
 LOSSES = 15
-KINDS_OF_WORLD = ["flips", "inputs", "attribute", "revealed", "classes", "imbalance", "rows"]
+KINDS_OF_WORLD = [
+    "flips",
+    "inputs",
+    "attribute",
+    "revealed",
+    "classes",
+    "imbalance",
+    "rows",
+    "rows_a_person",
+]
 PERCENTAGES = "_held$|harmed_share|_error$|_width$"
 
 
@@ -43,7 +53,9 @@ def _shown(numbers: pd.DataFrame) -> pd.DataFrame:
         shown[column] = shown[column].replace(NAMES)
     for column in shown.filter(regex=PERCENTAGES):
         shown[column] = shown[column].map("{:.1%}".format, na_action="ignore")
-    return shown.round(3).rename(columns=lambda name: name.replace("_", " ").capitalize())
+    return shown.round(3).rename(
+        columns=lambda key: HEADINGS.get(key, key.replace("_", " ").capitalize())
+    )
 
 
 def _table(caption: str, lines: Iterable[dict[str, Any]] | pd.DataFrame) -> Table:
@@ -111,7 +123,7 @@ def _losses(results: Results) -> Table:
 
 def _worlds(results: Results) -> Table:
     runs, lines = results.part(WORLDS), []
-    for setting in runs.columns.intersection([*KINDS_OF_WORLD, "rows_a_person"]):
+    for setting in runs.columns.intersection(KINDS_OF_WORLD):
         for value, block in runs.groupby(setting):
             name = f"{setting.replace('_', ' ')}: {value}".removesuffix(".0")
             for match in MAIN.values():

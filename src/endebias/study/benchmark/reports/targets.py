@@ -117,8 +117,8 @@ def _audit(results: Results) -> Iterator[Target]:
 
 
 def _cost(results: Results) -> Iterator[Target]:
-    match = Match("robust", "released")
-    if len(paired(results.runs, match)):
-        ratio = time_ratio(results.runs, match)
-        measure = "CPU seconds over the last release's, on the same draws"
+    match, real = Match("robust", "released"), results.part(REAL)
+    if len(paired(real, match)):
+        ratio = time_ratio(real, match)
+        measure = "CPU seconds over the last release's, on the same real draws"
         yield Target("Cost", measure, "at most 1", f"{ratio:.2f}", ratio <= 1)
