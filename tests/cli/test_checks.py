@@ -174,6 +174,20 @@ def test_image_paths_change_only_in_a_copy_elsewhere(correct):
     assert pd.read_csv("far/c.csv").photo[3] == str(Path("3.png").resolve())
 
 
+def test_a_review_of_images_outlives_a_deletion_and_a_second_round(read):
+    for number in range(14):
+        (folder := Path("photos", "ab"[number // 7])).mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (8, 8), (15 * number, 0, 0)).save(folder / f"{number % 7}.png")
+    options = "--target label --backbone random/test_resnet"
+    Path("d.csv").write_text(f"key,checked\n{read(f'photos {options}').data.keys[3]},b\n")
+    Path("photos/a/0.png").unlink()
+    read(f"photos {options} --decisions d.csv --corrected c.csv")
+    assert "".join(pd.read_csv("c.csv").label) == "aabaaabbbbbbb"
+    Path("d.csv").write_text(f"key,checked\n{read(f'c.csv {options}').data.keys[2]},b\n")
+    data = read(f"photos {options} --decisions d.csv").data
+    assert data.examples.table.cells.image[data.checked == 1].tolist() == ["a/3.png"]
+
+
 def test_a_checked_class_counts_on_any_line_of_its_item(read):
     long = pd.concat([FRAME.assign(who=who, item=FRAME.index) for who in "ab"], ignore_index=True)
     long.assign(v=pd.Series({12: 1})).to_csv("data.csv", index=False)

@@ -175,7 +175,7 @@ def test_an_encoding_overrules_and_a_guess_is_announced(save, caplog):
     path = save("a,b\nМосква,1\n".encode("cp1251"))  # noqa: RUF001
     assert read_table(path, dialect=Dialect(encoding="cp1251")).cells.a.tolist() == ["Москва"]
     read_table(path)
-    assert "as windows-1252. If it is not, give --encoding" in caplog.text
+    assert "as windows-1252. If it is not, give --encoding. Look at line 2" in caplog.text
 
 
 @pytest.mark.parametrize("line", ["[1]", '{"a": 1', "3"])

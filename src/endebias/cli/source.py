@@ -1,6 +1,6 @@
 """The labelled data that `fit` and `audit` start from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,9 +9,10 @@ import numpy as np
 from endebias.cli.checks import Lines, classes_of
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
+from endebias.core.files import atomic
 from endebias.inputs.annotations import doubt_unrelated, item_numbers, widened
 from endebias.inputs.categories import codes
-from endebias.inputs.corrected import check_format, write_changed
+from endebias.inputs.corrected import changed_copy, check_format
 from endebias.inputs.decisions import Matched, match_decisions
 from endebias.inputs.dialect import Dialect
 from endebias.inputs.embedded import Networks
@@ -39,6 +40,8 @@ class Data:
     positions: np.ndarray  # in the file, of the rows of `examples.whole`
     lines: Lines
     given_identifier: str | None
+    copy: bytes = b""  # for --corrected
+    corrections: int = 0
 
     @cached_property
     def keys(self) -> np.ndarray:
@@ -86,7 +89,7 @@ class Source:
         columns = of_table(examples.table, roles.inputs, X)
         if examples.classes:
             report_leaks(columns.plain, examples.y)
-        return Data(
+        data = Data(
             examples,
             target,
             roles,
@@ -98,19 +101,24 @@ class Source:
             lines,
             self.identifier,
         )
+        return self._with_copy(data, self.corrected) if self.corrected else data
 
     def write_corrected(self, data: Data) -> None:
-        """A copy of the data with the checked classes in place. Suggestions change nothing."""
-        if not self.corrected:
-            return
+        if self.corrected:
+            with atomic(self.corrected) as draft:
+                draft.write_bytes(data.copy)
+            say(f"Wrote {self.corrected}, with {data.corrections:,} of its labels corrected")
+
+    def _with_copy(self, data: Data, out: Path) -> Data:
+        """Made now, as the file may be edited during the fit. Suggestions change nothing."""
         examples, lines = data.examples, data.lines
         checked = np.full(len(examples.whole), -1)
         checked[examples.rows] = data.checked
         changes = lines.corrections(checked, examples.classes or [])
         changed = len({line for column in changes.values() for line in column})
-        changes |= lines.moved_pictures(self.corrected)
-        write_changed(lines.table, changes, self.corrected, data.target, self.dialect.encoding)
-        say(f"Wrote {self.corrected}, with {changed:,} of its labels corrected")
+        changes |= lines.moved_pictures(out)
+        copy = changed_copy(lines.table, changes, out, data.target, self.dialect.encoding)
+        return replace(data, copy=copy, corrections=changed)
 
     def _check_options(self) -> None:
         if self.annotator and (not self.identifier or self.labels):

@@ -9,9 +9,13 @@ from endebias.core.files import write_text
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    write_text(path, csv_text(frame))
+
+
+def csv_text(frame: pd.DataFrame) -> str:
     """Numbers to six digits; text that a spreadsheet would run as a formula gets an apostrophe."""
     safe = frame.map(spreadsheet_text).rename(columns=spreadsheet_text)
-    write_text(path, safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
+    return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
 def spreadsheet_text(cell: object) -> object:

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from endebias.core.csv import spreadsheet_text, write_csv
+from endebias.core.csv import csv_text, spreadsheet_text
 from endebias.core.errors import EndebiasError
-from endebias.core.files import atomic
 from endebias.inputs.categories import as_text
 from endebias.inputs.grids import cell_text, records, separator_of
 from endebias.inputs.notices import counted, notice
@@ -36,14 +35,14 @@ def check_format(data: Path, out: Path) -> None:
         )
 
 
-def write_changed(
+def changed_copy(
     table: Table, changes: Changes, out: Path, target: str, encoding: str | None
-) -> None:
-    """`table` is the whole file, as it was read with that `target` and `encoding`."""
+) -> bytes:
+    """What `out` is to hold. `table` is the whole file, as read with `target` and `encoding`."""
     table, kind = table.as_written, format_of(table.path)
     if not _same_format(table.path, out):
-        return _compose(table, changes, out)
-    if kind == ".xlsx":
+        content = _composed(table, changes, out)
+    elif kind == ".xlsx":
         content = _workbook(table, changes, target)
     elif kind in (".parquet", ".npz"):
         content = (_parquet if kind == ".parquet" else _arrays)(table, changes)
@@ -54,8 +53,7 @@ def write_changed(
             content = "".join([text.mark, *parts]).encode(text.encoding)
         except UnicodeEncodeError as error:
             raise EndebiasError(f"Could not write {out}: {error}") from error
-    with atomic(out) as draft:
-        draft.write_bytes(gzip.compress(content, mtime=0) if _zipped(out) else content)
+    return gzip.compress(content, mtime=0) if _zipped(out) else content
 
 
 def _zipped(path: Path) -> bool:
@@ -68,16 +66,16 @@ def _same_format(data: Path, out: Path) -> bool:
     return not data.is_dir() and (is_text or (len(kinds) == 1 and not _zipped(out)))
 
 
-def _compose(table: Table, changes: Changes, out: Path) -> None:
+def _composed(table: Table, changes: Changes, out: Path) -> bytes:
     cells = table.cells.apply(as_text)
     for name, texts in changes.items():
         cells.loc[list(texts), name] = list(texts.values())
-    write_csv(cells, out)
     if escaped := sum(str(spreadsheet_text(c))[:1] != c[:1] for c in cells.to_numpy().flat):
         notice(
             f"In {out}, an apostrophe keeps a spreadsheet from running {counted(escaped, 'cell')} "
             "as a formula. A copy in the data's own format has none."
         )
+    return csv_text(cells).encode()
 
 
 def _delimited(table: Table, changes: Changes, text: Text) -> Iterator[str]:

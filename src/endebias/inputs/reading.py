@@ -1,5 +1,6 @@
 """The one reader of users' data."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from endebias.inputs.notices import listed, notice
 from endebias.inputs.numbers import MARKS, evident_decimal
 from endebias.inputs.pictures import read_folder
 from endebias.inputs.table import TEXT, Table
-from endebias.inputs.text import WINDOWS, Text, read_text
+from endebias.inputs.text import WINDOWS, Text, last_line, read_text
 
 DELIMITED, JSON_LINES = (".csv", ".tsv", ".txt"), (".jsonl", ".ndjson")
 SUFFIXES = (*DELIMITED, *JSON_LINES, ".gz", ".xlsx", ".parquet", ".npz")
@@ -58,7 +59,8 @@ def format_of(path: Path) -> str:
 def _text(path: Path, encoding: str | None) -> Text:
     text = read_text(path, encoding)
     if text.encoding == WINDOWS and not encoding:
-        notice(f"Read {path} as {WINDOWS}. If it is not, give --encoding.")
+        line = last_line(re.split("[^\0-\x7f]", text.content, maxsplit=1)[0])
+        notice(f"Read {path} as {WINDOWS}. If it is not, give --encoding. Look at line {line}.")
     return text
 
 

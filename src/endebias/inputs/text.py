@@ -38,7 +38,7 @@ def read_text(path: Path, encoding: str | None) -> Text:
     except LookupError as error:
         raise EndebiasError(f"Could not read {path} with that --encoding: {error}.") from error
     except UnicodeDecodeError as error:
-        line = len(re.findall("\r\n?|\n", raw[: error.start].decode(name, "replace"))) + 1
+        line = last_line(raw[: error.start].decode(name, "replace"))
         raise EndebiasError(
             f"{path}, line {line}: the byte 0x{raw[error.start]:02X} is not {name} text. Retype "
             "that character, or give the file's --encoding."
@@ -46,6 +46,10 @@ def read_text(path: Path, encoding: str | None) -> Text:
     if "\0" in content:
         raise EndebiasError(f"{path} is not text, or needs an --encoding such as utf-16-le.")
     return Text(content.removeprefix(BOM), name, BOM if marked else "")
+
+
+def last_line(text: str) -> int:
+    return len(re.findall("\r\n?|\n", text)) + 1
 
 
 def _unmarked(raw: bytes) -> str:
