@@ -1,13 +1,13 @@
 """A draw is one repeat of a case, or one random world: rows to learn from, and rows to test on."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-Inputs = pd.DataFrame | np.ndarray  # a table is a frame of numbers, and an embedding an array
+Inputs: TypeAlias = pd.DataFrame | np.ndarray  # a frame is a table, and an array an embedding
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ def _audit(answer: Answer, wrong: np.ndarray, cells: np.ndarray) -> dict[str, fl
 
 def _claims(answer: Any, draw: Draw, by_attribute: bool) -> dict[str, float]:
     """Each claim beside the same score on the test rows' labels as given."""
-    test, scores = draw.test, {}
+    test = draw.test
+    scores: dict[str, float] = {}
     cells = test.labels + by_attribute * draw.classes * test.attribute
     found = _accuracies(answer["test"].argmax(axis=1), test.labels, cells)
     for name in CLAIMS:
