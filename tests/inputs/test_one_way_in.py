@@ -259,3 +259,19 @@ def test_the_first_text_may_be_missing(gap, form):
 def test_a_flag_is_not_taken_for_checked_classes():
     with pytest.raises(EndebiasError, match="unrelated to the labels"):
         enter(FRAME, Y, verified=(REGION == "north").astype(int))
+
+
+def test_a_score_reads_labels_as_fit_does():
+    model, y = ENDClassifier(tau=None).fit(FRAME, NAMES[Y]), np.char.upper(NAMES[TRUTH])
+    right = model.predict(FRAME) == NAMES[TRUTH]
+    assert model.score(FRAME, np.where(FRAME.index < 9, "", y)) == right[9:].mean() > 0.9
+
+
+def test_a_lone_counter_is_still_learnt_from():
+    days = pd.DataFrame({"day": range(ROWS)})
+    assert plain().fit(days, days.day > 99).score(days, days.day > 99) > 0.95
+
+
+def test_checks_may_be_numbers_where_labels_are_text():
+    entry = enter(np.ones((2, 1)), ["0", "1"], verified=[1, np.nan])
+    assert entry.verified.tolist() == ["1", None]

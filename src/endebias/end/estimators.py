@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d
@@ -15,6 +15,7 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer, forward
 from endebias.end.options import NetworkOptions, checked
+from endebias.inputs.accuracy import CleanAccuracyMixin
 from endebias.inputs.entry import Entry, enter
 from endebias.inputs.featuriser import Featuriser
 from endebias.inputs.scaling import Scaling
@@ -73,7 +74,7 @@ class _END(BaseEstimator):
         return forward(self._layers, self._featuriser.transform(X))
 
 
-class ENDClassifier(ClassifierMixin, _END):
+class ENDClassifier(CleanAccuracyMixin, _END):
     """A small network that gives more weight to the rows a Bayesian identifier is unsure of.
 
     Those rows, the spurious-cue-free (SCF) set, tend to be rare rather than mislabelled.

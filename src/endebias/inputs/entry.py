@@ -104,7 +104,8 @@ def _labelled(
     quantity: bool,
 ) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
     """The clean labels and checks of the rows that have either, and those rows."""
-    clean, shape = labels.ravel(), labels.shape
+    clean: np.ndarray = labels.ravel()
+    shape = labels.shape
     if quantity and labels.dtype.kind not in "biuf":
         table = _table({name: clean}, rows)
         clean = numbers(table, table.cells[name], "A regression needs one in every row.")
@@ -116,7 +117,12 @@ def _labelled(
     clean = clean.reshape(shape)
     bare = pd.isna(clean).all(axis=1)
     if checked is not None and not quantity:
-        checked = _as_labels(checked, pd.unique(clean[~pd.isna(clean)]).tolist())
+        classes = pd.unique(clean[~pd.isna(clean)]).tolist()
+        if checked.dtype == bool and not all(isinstance(label, bool) for label in classes):
+            raise EndebiasError(
+                "verified takes each checked row's class, not a mask of those rows."
+            )
+        checked = as_labels(checked, classes)
     if checked is not None and (rescued := bare & ~pd.isna(checked)).any():
         clean = clean.copy()
         clean[rescued, 0], bare = checked[rescued], bare & ~rescued
@@ -140,16 +146,14 @@ def without_gaps(labels: np.ndarray) -> np.ndarray:
     return labels.astype(int) if whole else labels
 
 
-def _as_labels(checked: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
-    """Spelt as the labels are. What is no class stays as it is, to be refused."""
-    if checked.dtype == bool and not all(isinstance(label, bool) for label in classes):
-        raise EndebiasError("verified takes each checked row's class, not a mask of those rows.")
-    if not _has_text(checked):
-        return checked
-    cells = _text(checked, "verified")
-    which = codes(cells, _text(np.array(classes, object), "y").tolist())
-    others = np.where(is_missing(cells), np.array(None), checked)
-    return np.where(which < 0, others, np.array([*classes, None], object)[which])
+def as_labels(values: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
+    """Spelt as the classes are. What is no class stays as it is."""
+    known = np.array([*classes, None], object)
+    if not (_has_text(values) or _has_text(known)):
+        return values
+    cells = _text(values, "")
+    which = codes(cells, _text(known[:-1], "").tolist())
+    return np.where(which < 0, np.where(is_missing(cells), known[-1:], values), known[which])
 
 
 def _doubt(checked: np.ndarray, labels: np.ndarray) -> None:

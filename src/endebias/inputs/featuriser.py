@@ -18,7 +18,7 @@ from endebias.inputs.frames import all_numbers, array_table, as_frame, frame_tab
 from endebias.inputs.leaks import report_leaks
 from endebias.inputs.notices import notice
 from endebias.inputs.readable import plain_columns, plain_features
-from endebias.inputs.roles import assign_roles
+from endebias.inputs.roles import NoInputs, Roles, assign_roles
 from endebias.inputs.scaling import is_embedding
 from endebias.inputs.table import Table
 
@@ -70,7 +70,14 @@ class Featuriser:
             table = self._table(X)
         if rows is not None:
             table = replace(table, cells=table.cells.set_axis(pd.Index(rows, name="row")))
-        roles = assign_roles(table, [], [], Networks())
+        try:
+            roles = assign_roles(table, [], [], Networks())
+        except NoInputs as error:
+            if not self.numeric:
+                raise
+            notice(f"{error} Its numbers are used all the same.")
+            table = array_table(self._array(X, reset=True))
+            roles = Roles([Array(width=X.shape[1])], {})
         if roles.left_out:
             notice("; ".join(line for line in roles.describe() if line.startswith("Left")))
         self.inputs = roles.inputs

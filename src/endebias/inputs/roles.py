@@ -18,7 +18,7 @@ from endebias.inputs.notices import listed, notice
 from endebias.inputs.numbers import parse_numbers, refuse_unusable
 from endebias.inputs.pictures import any_found, names_images
 from endebias.inputs.scaling import MOST_COLUMNS, evenly_spread, is_embedding
-from endebias.inputs.table import Table, folded
+from endebias.inputs.table import TEXT, Table, folded
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FEW = 10  # distinct values; so few are categories, even if some are numbers or the name ends in id
@@ -30,6 +30,10 @@ DATE = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
     rf"|\d\d?[ -]{MONTH}[ -]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})(?:[ t].*)?"
 )
+
+
+class NoInputs(EndebiasError):
+    """Every column was left out."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ def assign_roles(
     )
     if not roles.inputs:
         reasons = "".join(f" {line}." for line in roles.describe())
-        raise EndebiasError(f"{table.path} has no column to learn from.{reasons}")
+        raise NoInputs(f"{table.path} has no column to learn from.{reasons}")
     return roles
 
 
@@ -119,7 +123,9 @@ def _in_one_unit(inputs: list[Input]) -> list[Input]:
 
 def _role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:
     """The column's encoding, or the reason to leave it out."""
-    name, distinct = str(cells.name), cells.nunique(dropna=False)
+    # Numbers are counted many times faster by sorting than by hashing.
+    distinct = cells.nunique(dropna=False) if cells.dtype == TEXT else len(np.unique(cells))
+    name = str(cells.name)
     if distinct == 1:
         return "empty" if is_missing(cells.iloc[:1])[0] else "constant"
     if names_images(cells):
@@ -133,7 +139,7 @@ def _role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:
 
     values, unreadable = parse_numbers(table, cells)
     read = values[~np.isnan(values)]
-    varied = len(np.unique(read)) > FEW
+    varied = len(np.unique(read[:1000])) > FEW or len(np.unique(read)) > FEW
     if len(read) and (not unreadable.any() or (varied and len(read) > 4 * unreadable.sum())):
         advice = "Correct it, or name the column in --ignore or --categorical."
         refuse_unusable(table, cells, values, unreadable, advice)
