@@ -128,7 +128,8 @@ def test_nothing_is_decided_by_accident(page):
     page.select("#class", "all")
     page.find("#evidence").click()
     page.send_key_event(key="k", code="KeyK", repeat=True)
-    assert page.text("#tally") == "0 of 6 decided"
+    page.find("#download").click()
+    assert page.text("#status").startswith("Nothing is decided")
 
     ActionChains(page.driver).double_click(page.find("#quick .choice")).perform()
     page.press(Keys.ENTER, " ")

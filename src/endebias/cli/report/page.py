@@ -115,10 +115,10 @@ def _advice(advice: Advice, labels: list[str]) -> dict[str, Any]:
     return {
         "names": [name.replace("_", " ") for name in VERDICTS],
         "verdicts": pd.Index(VERDICTS).get_indexer(np.asarray(advice.verdicts)).tolist(),
-        "wrong": _numbers(np.round(advice.wrong, 3)),
+        "wrong": _numbers(np.asarray(advice.wrong).round(3)),
         "suggested": ["" if a == b else a for a, b in zip(suggested, labels, strict=True)],
         "order": np.asarray(advice.order).tolist(),
-        "rarity": None if advice.rarity is None else _numbers(np.round(advice.rarity, 2)),
+        "rarity": None if advice.rarity is None else _numbers(np.asarray(advice.rarity).round(2)),
         "plausible": None if advice.plausible is None else _numbers(advice.plausible),
         "slips": None if advice.slips is None else _texts(advice.slips),
         "groups": [

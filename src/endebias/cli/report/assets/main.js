@@ -73,6 +73,7 @@ function undo() {
 }
 
 function download() {
+  if (!data.carried && !everyRow.some(filters.decided)) return tell("Nothing is decided yet, so there is nothing to download.");
   decisions.download();
   tell("Downloaded. Give the file to endebias as --decisions.");
   open();
