@@ -64,13 +64,15 @@ class Reviewer:
             Path(path).parent.mkdir(exist_ok=True)
             Path(path).write_text(html, encoding="utf-8")
         self.driver.get(f"{Path(path).resolve().as_uri()}?{uuid4()}")
-        self.run("window.errors = []; onerror = (message) => errors.push(message)")
+        self.run("window.errors = []; window.onerror = (text) => { window.errors.push(text) }")
         # The page tells typing by its pace, which a busy machine would upset.
-        self.run("now = 0; Object.defineProperty(Event.prototype, 'timeStamp', {get: () => now})")
+        self.run("""
+            window.now = 0;
+            Object.defineProperty(window.Event.prototype, 'timeStamp', {get: () => window.now})""")
         return self
 
     def pause(self):
-        self.run("now += 5000")
+        self.run("window.now += 5000")
 
     def problems(self):
         """Scripts' errors, and in Chromium whatever the security policy blocked."""
