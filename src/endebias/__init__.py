@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from endebias.end.estimators import ENDClassifier, ENDRegressor
     from endebias.end.own_model import scf_indices, scf_weights
     from endebias.input_noise.classifier import InputNoiseClassifier
+    from endebias.input_noise.measurements.transformer import RegressionCalibration
     from endebias.review.audit import audit
     from endebias.robust.classifier import RobustClassifier
     from endebias.robust.targets import training_targets
@@ -20,6 +21,7 @@ _MODULES = {
     "ENDRegressor": "end.estimators",
     "EndebiasError": "core.errors",
     "InputNoiseClassifier": "input_noise.classifier",
+    "RegressionCalibration": "input_noise.measurements.transformer",
     "RobustClassifier": "robust.classifier",
     "audit": "review.audit",
     "scf_indices": "end.own_model",
@@ -32,6 +34,7 @@ __all__ = [
     "ENDRegressor",
     "EndebiasError",
     "InputNoiseClassifier",
+    "RegressionCalibration",
     "RobustClassifier",
     "audit",
     "scf_indices",

@@ -1,1 +1,1 @@
-"""Binary classification from inputs that were measured with error."""
+"""Learning from inputs that were measured with error."""

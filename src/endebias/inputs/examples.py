@@ -62,12 +62,13 @@ class Examples:
         rows: np.ndarray | None = None,
         group_is_input: bool = False,
         prose: Sequence[str] = (),
+        measured: Sequence[str] = (),
     ) -> Roles:
         """The other columns' roles, learnt from `rows` or from all."""
         skip = [*self.label_columns, *(str(self.table.column(name).name) for name in ignore)]
         skip += [attribute.column for attribute in self.attributes if not group_is_input]
         table = self.table if rows is None else self.table.take(rows)
-        return assign_roles(table, skip, categorical, networks or Networks(), prose)
+        return assign_roles(table, skip, categorical, networks or Networks(), prose, measured)
 
     def describe(self) -> list[str]:
         kind = f"the classes {listed(self.classes, 10)}" if self.classes else "a quantity"

@@ -1,10 +1,21 @@
 """What users are told about how their data was read."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 log = logging.getLogger("endebias")
 notice = log.warning
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For work whose notices another step gives."""
+    log.addFilter(silence := lambda _: False)
+    try:
+        yield
+    finally:
+        log.removeFilter(silence)
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:

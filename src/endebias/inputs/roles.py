@@ -73,15 +73,18 @@ def assign_roles(
     categorical: Sequence[str],
     networks: Networks,
     prose: Sequence[str] = (),
+    measured: Sequence[str] = (),
 ) -> Roles:
-    """A role for every column but those in `skip`."""
+    """A role for every column but those in `skip`, and the `measured`, which get theirs later."""
     if table.array is not None:
         return _array_roles(table, table.array, networks)
     found: dict[str, Input | str] = {}
     as_category, as_prose = (
         [table.column(n).name for n in names] for names in (categorical, prose)
     )
-    for name in sorted(set(table.cells) - set(skip), key=lambda name: (folded(name), name)):
+    for name in sorted(
+        set(table.cells) - {*skip, *measured}, key=lambda name: (folded(name), name)
+    ):
         if name in as_category:
             found[name] = Category.learn(table.cells[name], table.literal)
         elif name in as_prose:
@@ -92,7 +95,7 @@ def assign_roles(
         _in_one_unit([role for role in found.values() if not isinstance(role, str)]),
         {name: role for name, role in found.items() if isinstance(role, str)},
     )
-    if not roles.inputs:
+    if not roles.inputs and not measured:
         reasons = "".join(f" {line}." for line in roles.describe())
         raise NoInputs(f"{table.path} has no column to learn from.{reasons}")
     return roles

@@ -16,7 +16,9 @@ from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer, forward, tree_scores
 from endebias.core.publishing import current, published
 from endebias.core.settings import Strict
+from endebias.input_noise.measurements.calibration import Calibration
 from endebias.inputs.encoding import Input, encode
+from endebias.inputs.notices import notice
 from endebias.inputs.table import Table
 from endebias.saved.outputs import check_replaceable
 
@@ -47,6 +49,7 @@ class Description(Strict):
     missing: list[str] = Field(default_factory=list)
     trees_factor: float | None = None
     real_shares: RealShares | None = None
+    calibration: Calibration | None = None  # makes the noisy measurements among `inputs`
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,9 @@ class Model:
 
     def outputs(self, table: Table) -> np.ndarray:
         """A logit for each class, or one value, for each row."""
+        if calibration := self.about.calibration:
+            table = calibration.for_prediction(table)
+            notice(calibration.expectation())
         with np.errstate(all="ignore"):
             outputs = self._outputs(encode(table, self.about.inputs))
         if not (finite := np.isfinite(outputs).all(axis=1)).all():
@@ -71,7 +77,11 @@ class Model:
         return outputs + self.about.trees_factor * tree_scores(self.trees, features)
 
     def column_names(self) -> list[str]:
-        return [column.name for column in self.about.inputs]
+        names = [column.name for column in self.about.inputs]
+        if calibration := self.about.calibration:
+            made = [measurement.name for measurement in calibration.measurements]
+            return [name for name in names if name not in made] + calibration.columns
+        return names
 
     def write(self, folder: Path) -> None:
         arrays = {

@@ -16,7 +16,7 @@ class Calibration:
 
     def as_classical(self) -> tuple[np.ndarray, np.ndarray]:
         """Readings that equal the precise input plus an uncorrelated error, and its covariance."""
-        stretch = _inverse(_covariance(self.expected)) @ self.residual
+        stretch = pseudo_inverse(_covariance(self.expected)) @ self.residual
         readings = self.expected + _centred(self.expected) @ stretch
         return readings, self.residual + self.residual @ stretch
 
@@ -25,7 +25,7 @@ def from_classical_error(readings: np.ndarray, error: np.ndarray) -> Calibration
     """For readings that are the precise input plus an error of mean 0 and covariance `error`."""
     observed = _covariance(readings)
     _require_signal(observed, np.broadcast_to(error, observed.shape))
-    shrink = _inverse(observed) @ error
+    shrink = pseudo_inverse(observed) @ error
     return Calibration(readings - _centred(readings) @ shrink, error - error @ shrink)
 
 
@@ -48,7 +48,7 @@ def from_pairs(readings: np.ndarray, noisy: np.ndarray, precise: np.ndarray) -> 
             f"ways; got {pairs}."
         )
     error = noisy - precise
-    slope = _inverse(_covariance(noisy)) @ _centred(noisy).mT @ _centred(error) / (pairs - 1)
+    slope = pseudo_inverse(_covariance(noisy)) @ _centred(noisy).mT @ _centred(error) / (pairs - 1)
     miss = _centred(error) - _centred(noisy) @ slope
     away = readings - noisy.mean(axis=1, keepdims=True)
     expected = readings - error.mean(axis=1, keepdims=True) - away @ slope
@@ -100,7 +100,7 @@ def _standardised(matrix: np.ndarray, scale: np.ndarray) -> np.ndarray:
     return matrix / scale[..., None] / scale[..., None, :]
 
 
-def _inverse(covariance: np.ndarray) -> np.ndarray:
+def pseudo_inverse(covariance: np.ndarray) -> np.ndarray:
     """A pseudo-inverse whose idea of a redundant column does not depend on the units."""
     scale = _deviations(covariance)
     inverse = np.linalg.pinv(_standardised(covariance, scale), rtol=1e-10, hermitian=True)
