@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from endebias.input_noise.classifier import InputNoiseClassifier
     from endebias.input_noise.measurements.transformer import RegressionCalibration
     from endebias.review.audit import audit
+    from endebias.review.scoring.evaluate import evaluate
     from endebias.robust.classifier import RobustClassifier
     from endebias.robust.targets import training_targets
 
@@ -24,6 +25,7 @@ _MODULES = {
     "RegressionCalibration": "input_noise.measurements.transformer",
     "RobustClassifier": "robust.classifier",
     "audit": "review.audit",
+    "evaluate": "review.scoring.evaluate",
     "scf_indices": "end.own_model",
     "scf_weights": "end.own_model",
     "training_targets": "robust.targets",
@@ -37,6 +39,7 @@ __all__ = [
     "RegressionCalibration",
     "RobustClassifier",
     "audit",
+    "evaluate",
     "scf_indices",
     "scf_weights",
     "training_targets",

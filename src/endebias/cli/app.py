@@ -99,6 +99,9 @@ def predict(
     shares: Annotated[
         o.Shares, Option(help="How common the probabilities take the classes to be.")
     ] = o.Shares.balanced,
+    flag: o.Flag = None,
+    flag_share: o.FlagShare = None,
+    cost_ratio: o.CostRatio = None,
     identifier: o.Identifier = None,
     decimal: o.Decimal = None,
     encoding: o.Encoding = None,
@@ -108,13 +111,16 @@ def predict(
     """Write a prediction and probabilities for each row, in order.
 
     \b
-    Example:
+    Examples:
       endebias predict model new.csv --out predictions.csv
+      endebias predict model new.csv --flag fraud --flag-share 0.1 --out predictions.csv
     """
     from endebias.cli import predicting
 
+    dialect = _dialect(decimal, encoding, missing)
+    flagging = predicting.Flagging(flag, flag_share, cost_ratio)
     with _on(device):
-        predicting.run(model, data, _dialect(decimal, encoding, missing), identifier, shares, out)
+        predicting.run(model, data, dialect, identifier, shares, out, flagging)
 
 
 @app.command(cls=o.Command)
@@ -129,25 +135,59 @@ def evaluate(
     ] = None,
     target: Annotated[str | None, o.column("The labels. [default: the target of fit]")] = None,
     out: Annotated[Path | None, o.file("Also write the scores, as .csv or .json.")] = None,
+    against: Annotated[
+        Path | None, Option(metavar="MODEL", help="A rival to compare with, on the same rows.")
+    ] = None,
+    sample: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a random sample of rows to check here.")
+    ] = None,
+    budget: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many rows to sample. [default: 200]")
+    ] = None,
+    decisions: Annotated[
+        list[Path] | None, o.file("Checked rows, for the true scores. May be repeated.")
+    ] = None,
+    flag: o.Flag = None,
+    flag_share: o.FlagShare = None,
+    cost_ratio: o.CostRatio = None,
+    identifier: Annotated[
+        str | None, Option("--id", metavar="COLUMN", help="This tells the rows apart.")
+    ] = None,
     task: o.Kind = None,
     decimal: o.Decimal = None,
     encoding: o.Encoding = None,
     missing: o.Missing = None,
     device: o.Device = "auto",
+    seed: o.Seed = 0,
 ) -> None:
-    """Print each group's score, count and 95% interval, and the gaps between groups.
+    """Score a model by group, even on wrong labels, and say whether it beats another.
 
     \b
     Examples:
       endebias evaluate model test.csv --group region --group sex
       endebias evaluate predictions.csv test.csv --target repaid --out scores.json
+      endebias evaluate model test.csv --against today.csv --budget 200 --sample check
+      endebias evaluate model test.csv --against today.csv --decisions decisions.csv
     """
-    from endebias.cli import evaluating
+    from endebias.cli import evaluating, predicting
 
+    request = evaluating.Request(
+        models=[model, against] if against else [model],
+        data=data,
+        target=target,
+        groups=group or [],
+        task=task,
+        dialect=_dialect(decimal, encoding, missing),
+        identifier=identifier,
+        decisions=decisions or [],
+        flagging=predicting.Flagging(flag, flag_share, cost_ratio),
+        sample=sample,
+        budget=budget,
+        seed=seed,
+        out=out,
+    )
     with _on(device):
-        evaluating.run(
-            model, data, target, group or [], task, _dialect(decimal, encoding, missing), out
-        )
+        evaluating.run(request)
 
 
 @app.command(cls=o.Command)

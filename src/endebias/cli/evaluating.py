@@ -4,93 +4,95 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from endebias.cli import scorecard
-from endebias.cli.predicting import probabilities, read_for
+from endebias.cli import sampling, scorecard
+from endebias.cli.predicting import Flagging, read_for, real_probabilities
 from endebias.cli.predictions import read_predictions
-from endebias.core.errors import EndebiasError
-from endebias.inputs.annotations import checked_classes
-from endebias.inputs.categories import as_text, categories, codes, is_missing
+from endebias.inputs.decisions import match_decisions
 from endebias.inputs.dialect import Dialect
-from endebias.inputs.examples import combined, labelled_rows, quantities, read_attributes, target_of
-from endebias.inputs.notices import listed
+from endebias.inputs.examples import target_of
 from endebias.inputs.reading import read_table
-from endebias.inputs.table import Table
-from endebias.inputs.targets import evident_task
+from endebias.inputs.table import TEXT, Table
+from endebias.review.scoring.evaluation import Evaluation
+from endebias.review.scoring.reading import Predictions, read_decisions, read_exam
+from endebias.review.scoring.scorecard import write_scores
 from endebias.saved.model import Model
 from endebias.saved.outputs import check_file
 
 
 @dataclass(frozen=True)
-class Answers:
-    """A model's, for the labelled rows of `table`."""
-
-    table: Table
-    target: str
+class Request:
+    models: list[Path]  # the model, then any rival
+    data: Path
+    target: str | None
     groups: list[str]
-    classes: list[str] | None
-    predictions: np.ndarray
-    probabilities: np.ndarray | None
+    task: str | None
+    dialect: Dialect
+    identifier: str | None
+    decisions: list[Path]
+    flagging: Flagging
+    sample: Path | None
+    budget: int | None
+    seed: int
+    out: Path | None
 
 
-def run(
-    model: Path,
-    data: Path,
-    target: str | None,
-    groups: list[str],
-    task: str | None,
-    dialect: Dialect,
-    out: Path | None,
-) -> None:
+def run(request: Request) -> None:
+    paths, out = request.models, request.out
     if out:
-        check_file(out, data, model, suffixes=(".csv", ".json"))
-    if model.is_file():
-        answers = _from_file(model, data, target, task, dialect)
+        check_file(out, request.data, *paths, *request.decisions, suffixes=(".csv", ".json"))
+    sampling.check(request.sample, request.budget, request.decisions, [request.data, *paths])
+    saved = {path: Model.read(path) for path in paths if not path.is_file()}
+    first = next(iter(saved.values()), None)
+    table, target, groups, task, identifier = _reading(request, first)
+
+    models = [
+        _answers(path, saved[path], table, request.flagging)
+        if path in saved
+        else read_predictions(path, table, request.dialect)
+        for path in paths
+    ]
+    exam, rows = read_exam(table, target, groups, task, models)
+    files = [
+        match_decisions(path, table, target, identifier, undecided=True)
+        for path in request.decisions
+    ]
+    decisions = read_decisions(files, exam, rows) if files else None
+    result = Evaluation(exam, rows, decisions, request.flagging.point(exam.classes), request.seed)
+
+    if out:
+        write_scores(out, result.table, result.as_json())
+    if request.sample:
+        lines = result.to_check(request.budget or sampling.BUDGET)
+        inputs = first.about.inputs if first else []
+        sampling.write(request.sample, lines, table, target, identifier, exam.classes, inputs)
     else:
-        answers = _from_model(Model.read(model), data, target, dialect)
-    table, classes = answers.table, answers.classes
-    cells = table.column(answers.target)
-    y = codes(cells, classes) if classes else quantities(table, cells)
-    if classes and (y < 0).any():
-        problem = f"is not among the model's classes: {listed(classes, 10)}."
-        raise table.cell_error(cells, y < 0, problem)
-    group = combined(read_attributes(table, groups or answers.groups, "to score"))
-    card = scorecard.Scorecard.of(y, answers.predictions, answers.probabilities, classes, group)
-    card.show()
-    if out:
-        card.write(out)
+        scorecard.show(result, *map(str, paths))
 
 
-def _from_model(model: Model, data: Path, target: str | None, dialect: Dialect) -> Answers:
-    about, table = model.about, read_for(model, data, dialect)
-    target = target or table.match(about.target) or table.target or about.target
-    table = table.take(labelled_rows(table, [target], about.classes or ()))
-    groups = [name for name in (about.group, *about.further_groups) if name and table.match(name)]
-    outputs = model.outputs(table)
-    if not about.classes:
-        return Answers(table, target, groups, None, outputs[:, 0], None)
-    # Calibration is judged at the real class shares, where the model has them.
-    chances = probabilities(model, outputs, "real" if about.real_shares else "balanced")
-    return Answers(table, target, groups, about.classes, outputs.argmax(axis=1), chances)
+def _reading(
+    request: Request, model: Model | None
+) -> tuple[Table, str, list[str], str | None, str | None]:
+    """The data, with its target, groups, task and ids: as the options say, or as a model had."""
+    target, groups, identifier = request.target, request.groups, request.identifier
+    if not model:
+        table = read_table(request.data, [target] if target else [], request.dialect)
+        return table, target_of(table, target), groups, request.task, identifier
+    about, table = model.about, read_for(model, request.data, request.dialect)
+    return (
+        table,
+        target or table.match(about.target) or table.target or about.target,
+        groups or [n for n in (about.group, *about.further_groups) if n and table.match(n)],
+        "classification" if about.classes else "regression",
+        identifier or table.match(about.identifier or ""),
+    )
 
 
-def _from_file(
-    path: Path, data: Path, target: str | None, task: str | None, dialect: Dialect
-) -> Answers:
-    whole = read_table(data, [target] if target else [], dialect)
-    target, found = target_of(whole, target), read_predictions(path, whole, dialect)
-    rows = labelled_rows(whole, [target], found.classes)
-    table, answers = whole.take(rows), found.table.take(rows)
-    chances = None if found.probabilities is None else found.probabilities[rows]
-    if not answers.match("prediction"):
-        if chances is None:
-            raise EndebiasError(f"{path} needs a column prediction, or a p_<class> for each class.")
-        return Answers(table, target, [], found.classes, chances.argmax(axis=1), chances)
-    cells = answers.column("prediction")
-    if chances is None and (task or evident_task(table, table.column(target))) == "regression":
-        return Answers(table, target, [], None, quantities(answers, cells), None)
-    classes = found.classes or categories(as_text(table.column(target)), literal=True)
-    predictions = checked_classes(answers, cells, classes)
-    if (predictions < 0).any():
-        raise answers.cell_error(cells, is_missing(cells), "is missing.")
-    return Answers(table, target, [], classes, predictions, chances)
+def _answers(path: Path, model: Model, table: Table, flagging: Flagging) -> Predictions:
+    outputs, classes, chances = model.outputs(table), model.about.classes, None
+    answers = pd.Series(outputs[:, 0], table.cells.index, float)
+    if classes:
+        answers = pd.Series(np.array(classes, object)[outputs.argmax(axis=1)], answers.index, TEXT)
+        chances = real_probabilities(model, outputs, needed=flagging.cost_ratio is not None)
+    return Predictions(Table(path, answers.to_frame("prediction")), classes or [], chances)

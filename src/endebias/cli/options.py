@@ -57,7 +57,10 @@ Annotator = Annotated[
 ]
 Verified = Annotated[str | None, column("The true class of checked rows; empty elsewhere.")]
 Decisions = Annotated[Path | None, file("Checked rows, as downloaded from the audit's report.")]
-Corrected = Annotated[Path | None, file("Write a CSV copy of the data with the checked classes.")]
+Corrected = Annotated[
+    Path | None,
+    file("Write a copy of the data, in its format or as .csv, with the checked classes."),
+]
 Cue = Annotated[str, Option(metavar="auto|accept|off|COLUMN", help="Which cue to remove.")]
 Learns = Annotated[Learner, Option(help="auto takes trees if they fit held-out rows better.")]
 Kind = Annotated[Task | None, Option(help="Needed if a target of numbers could be either.")]
@@ -71,5 +74,15 @@ Backbone = Annotated[str, Option(metavar="NAME", help="The pretrained network fo
 Encoder = Annotated[str, Option(metavar="NAME", help="The sentence encoder for prose.")]
 Device = Annotated[
     str, Option(metavar="NAME", help="For those networks: auto, cpu, cuda[:N], mps.")
+]
+Flag = Annotated[
+    str | None,
+    Option(metavar="CLASS", help="The class for --flag-share or --cost-ratio. [default: yes or 1]"),
+]
+FlagShare = Annotated[
+    float | None, Option(metavar="SHARE", help="Flag this share of the rows, such as 0.1.")
+]
+CostRatio = Annotated[
+    float | None, Option(metavar="RATIO", help="A miss costs this many false alarms.")
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="For all random choices.")]

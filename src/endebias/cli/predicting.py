@@ -1,6 +1,6 @@
 """`endebias predict`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +15,22 @@ from endebias.inputs.dialect import Dialect
 from endebias.inputs.notices import counted
 from endebias.inputs.reading import read_table
 from endebias.inputs.table import Table
+from endebias.review.scoring.exam import Answers
+from endebias.review.scoring.operating import OperatingPoint, operating_point
 from endebias.saved.model import Model
 from endebias.saved.outputs import check_file
+
+
+@dataclass(frozen=True)
+class Flagging:
+    """The options of an operating point."""
+
+    flag: str | None
+    share: float | None
+    cost_ratio: float | None
+
+    def point(self, classes: list[str] | None) -> OperatingPoint | None:
+        return operating_point(classes, self.flag, self.share, self.cost_ratio)
 
 
 def read_for(model: Model, data: Path, dialect: Dialect) -> Table:
@@ -33,23 +47,40 @@ def probabilities(model: Model, logits: np.ndarray, shares: str) -> np.ndarray:
     return softmax(logits, axis=1)
 
 
+def real_probabilities(model: Model, logits: np.ndarray, needed: bool) -> np.ndarray:
+    """At the real class shares. Unless those are `needed`, an old model's balanced ones will do."""
+    return probabilities(model, logits, "real" if needed or model.about.real_shares else "balanced")
+
+
 def with_identifier(frame: pd.DataFrame, cells: pd.Series) -> pd.DataFrame:
     name = f"data_{cells.name}" if cells.name in frame else cells.name
     return frame.assign(**{str(name): as_text(cells).to_numpy()})
 
 
 def run(
-    folder: Path, data: Path, dialect: Dialect, identifier: str | None, shares: str, out: Path
+    folder: Path,
+    data: Path,
+    dialect: Dialect,
+    identifier: str | None,
+    shares: str,
+    out: Path,
+    flagging: Flagging,
 ) -> None:
     check_file(out, data)
     model = Model.read(folder)
+    point = flagging.point(model.about.classes)
     table = read_for(model, data, dialect)
     outputs, classes = model.outputs(table), model.about.classes
     if classes:
         frame = pd.DataFrame(
             probabilities(model, outputs, shares), columns=[f"p_{name}" for name in classes]
         )
-        frame.insert(0, "prediction", np.array(classes, object)[outputs.argmax(axis=1)])
+        best = outputs.argmax(axis=1)
+        if point:
+            chances = real_probabilities(model, outputs, needed=point.cost_ratio is not None)
+            best = point.answers(Answers(best, chances)).predictions
+            say(f"Flagged {counted((best == point.flag).sum(), 'row')} as {classes[point.flag]!r}")
+        frame.insert(0, "prediction", np.array(classes, object)[best])
     else:  # As text, because a price or a date needs more than the writer's six digits.
         frame = pd.DataFrame({"prediction": np.char.mod("%.10g", outputs[:, 0])})
     if data.is_dir():

@@ -1,130 +1,108 @@
-"""Each group's scores, with counts and intervals."""
+"""An evaluation, as text."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 from tabulate import tabulate
 
 from endebias.cli.terminal import printable, say
-from endebias.core.csv import write_csv
-from endebias.core.files import write_text
-from endebias.core.intervals import paired_interval
-from endebias.core.probabilities import auc, calibration_error
 from endebias.core.scores import FEWEST_ROWS
-from endebias.inputs.examples import Coded
 from endebias.inputs.notices import counted, listed
+from endebias.review.scoring.evaluation import Evaluation
+from endebias.review.scoring.scorecard import ALL, Scorecard
+from endebias.review.scoring.verdict import named
 
-ALL = "(all)"
-HEADINGS = {"auc": "AUC", "calibration_error": "calibration error"}
+EXTRAS = {
+    "precision": "precision",
+    "recall": "recall",
+    "auc": "AUC",
+    "log_loss": "log loss",
+    "calibration_error": "calibration error",
+}
+MOST_NAMED = 10
 
 
-@dataclass(frozen=True)
-class Scorecard:
-    lines: pd.DataFrame
-    keys: list[str]  # "group", "label", both or neither
-    score: str
+def show(result: Evaluation, model: str, rival: str = "") -> None:
+    card, found = Scorecard(result.table), result.as_json()
+    style = ".3f" if card.score == "accuracy" else ".4g"
+    if "too_rare" in card.lines:
+        say(*_basis(found["checks"]), "")
+    extras = {key: (name, ".3f") for key, name in EXTRAS.items() if key in card.lines}
+    first = {"count": ("count", ","), card.score: (card.score, style), "": ("95% interval", style)}
+    say(*_table(card, first | extras))
+    if card.keys:
+        say("", *_worst(card, found, style))
+    for label, gap in found["gap_intervals"].items():
+        within = "all rows" if label == ALL else repr(label)
+        say(f"Gap in {card.score} between groups, for {within}: {_with_interval(gap, style)}")
+    say(*_operating(found, model))
+    if not result.verdict:
+        return
+    columns = {card.score: (card.score, style), "against": ("rival's", style)}
+    change = {
+        "difference": ("difference", f"+{style}"),
+        "difference_": ("95% interval", f"+{style}"),
+    }
+    say("", f"{model} against its rival, {rival}:", *_table(card, columns | change), "")
+    say(*_operating(found["against"], rival))
+    for key, name in (("cost", "cost a row"), ("worst_group", "each model's worst group")):
+        if key in found["difference"]:
+            say(f"Difference in {name}: {_with_interval(found['difference'][key], f'+{style}')}")
+    say("", result.verdict.sentence)
 
-    @classmethod
-    def of(
-        cls,
-        y: np.ndarray,
-        predictions: np.ndarray,
-        probabilities: np.ndarray | None,
-        classes: list[str] | None,
-        group: Coded | None,
-    ) -> Self:
-        score, values = (
-            ("accuracy", predictions == y) if classes else ("mse", (predictions - y) ** 2)
-        )
-        splits = {"group": group, "label": Coded("", classes, y) if classes else None}
-        used, lines = {key: split for key, split in splits.items() if split}, []
-        for names, rows in _parts(np.arange(len(y)), list(used.values())):
-            line: dict[str, Any] = dict(zip(used, names, strict=True))
-            low, high = _interval(values[rows])
-            line |= {"count": len(rows), score: values[rows].mean(), "low": low, "high": high}
-            if probabilities is not None and line["label"] == ALL:
-                line["auc"] = auc(probabilities[rows], y[rows])
-                line["calibration_error"] = calibration_error(probabilities[rows], y[rows])
-            lines.append(line)
-        return cls(pd.DataFrame(lines), list(used), score)
 
-    def worst(self) -> pd.Series | None:
-        """Among the groups large enough to score, if any is."""
-        if not self.keys:
-            return None
-        finest = _scorable(self.lines[(self.lines[self.keys] != ALL).all(axis=1)])
-        return finest.sort_values(self.score, kind="stable").iloc[
-            0 if self.score == "accuracy" else -1
-        ]
+def _table(card: Scorecard, columns: dict[str, tuple[str, str]]) -> list[str]:
+    """Each column has a heading and a style. One that the lines lack is the prefix of bounds."""
 
-    def gaps(self) -> dict[str, float]:
-        """The best group's score less the worst's, in all rows and within each label."""
-        if "group" not in self.keys:
-            return {}
-        groups = self.lines[self.lines.group != ALL]
-        blocks = groups.groupby("label", sort=False) if "label" in groups else [(ALL, groups)]
-        return {str(label): float(np.ptp(_scorable(block)[self.score])) for label, block in blocks}
+    def cell(line: dict[str, Any], key: str, style: str) -> str:
+        values = [line[key]] if key in line else [line[f"{key}low"], line[f"{key}high"]]
+        return "" if pd.isna(values).any() else " to ".join(f"{v:{style}}" for v in values)
 
-    def show(self) -> None:
-        style, extras = ".3f" if self.score == "accuracy" else ".4g", self.lines.filter(HEADINGS)
-        lines = [
-            [
-                *(printable(line[key]) for key in self.keys),
-                f"{line['count']:,}",
-                f"{line[self.score]:{style}}",
-                ""
-                if np.isnan(line["high"])
-                else f"{line['low']:{style}} to {line['high']:{style}}",
-                *("" if np.isnan(line[key]) else f"{line[key]:.3f}" for key in extras),
-            ]
-            for line in self.lines.to_dict("records")
-        ]
-        header = [*self.keys, "count", self.score, "95% interval", *map(HEADINGS.get, extras)]
-        align = ["left"] * len(self.keys) + ["right"] * (len(header) - len(self.keys))
-        say(*tabulate(lines, header, colalign=align, disable_numparse=True).split("\n"))
-        if (worst := self.worst()) is not None:
-            rows, names = counted(worst["count"], "row"), listed(worst[self.keys])
-            say("", f"Worst: {names}, {self.score} {worst[self.score]:{style}} on {rows}")
-            if worst["count"] >= FEWEST_ROWS > self.lines["count"].min():
-                say(f"Groups of under {FEWEST_ROWS} rows are too small to count as the worst.")
-        for label, gap in self.gaps().items():
-            within = "all rows" if label == ALL else repr(label)
-            say(f"Gap in {self.score} between groups, for {within}: {gap:{style}}")
+    lines = [
+        [printable(line[key]) for key in card.keys]
+        + [cell(line, key, style) for key, (_, style) in columns.items()]
+        for line in card.lines.to_dict("records")
+    ]
+    header = [*card.keys, *(heading for heading, _ in columns.values())]
+    align = ["left"] * len(card.keys) + ["right"] * len(columns)
+    return tabulate(lines, header, colalign=align, disable_numparse=True).split("\n")
 
-    def write(self, path: Path) -> None:
-        if path.suffix.lower() == ".csv":
-            write_csv(self.lines, path)
-            return
-        lines, worst = json.loads(self.lines.to_json(orient="records")), self.worst()
-        card = {"all": lines[0], "worst": None if worst is None else lines[worst.name]}
-        write_text(
-            path, json.dumps(card | {"gaps": self.gaps(), "groups": lines[1:]}, indent=1) + "\n"
+
+def _basis(checks: dict[str, int]) -> Iterator[str]:
+    others = f", and {checks['known']:,} checked otherwise" if checks["known"] else ""
+    yield (
+        f"True scores on these rows, estimated from a sample of "
+        f"{counted(checks['sampled'], 'checked row')}{others}. Labels are true classes."
+    )
+    if checks["skipped"]:
+        yield (
+            f"The review skipped {counted(checks['skipped'], 'row')}. Skipping is not random, so "
+            "the intervals allow for any class in those. Checking them would narrow the intervals."
         )
 
 
-def _scorable(lines: pd.DataFrame) -> pd.DataFrame:
-    large = lines[lines["count"] >= FEWEST_ROWS]
-    return large if len(large) else lines
+def _worst(card: Scorecard, found: dict[str, Any], style: str) -> Iterator[str]:
+    worst, lines = found["worst"], card.lines
+    rows, names = counted(worst["count"], "row"), listed(worst[key] for key in card.keys)
+    yield f"Worst: {names}, {card.score} {worst[card.score]:{style}} on {rows}"
+    yield f"The worst group, whichever it is: {_with_interval(found['worst_group'], style)}"
+    if worst["count"] >= FEWEST_ROWS > lines["count"].min():
+        yield f"Groups of under {FEWEST_ROWS} rows are too small to count as the worst."
+    if "too_rare" in lines and len(rare := lines.index[lines.too_rare]):
+        more = f" and {len(rare) - MOST_NAMED:,} more" * (len(rare) > MOST_NAMED)
+        names = ", ".join(named(card, line) or "all rows" for line in rare[:MOST_NAMED])
+        yield f"Too rare to measure with these checks: {names}{more}."
 
 
-def _parts(rows: np.ndarray, splits: list[Coded]) -> Iterator[tuple[list[str], np.ndarray]]:
-    """All rows, then each value of the first split, then each of that value's parts."""
-    yield [ALL] * len(splits), rows
-    for first in splits[:1]:
-        for code in np.unique(first.codes[rows]):
-            for names, part in _parts(rows[first.codes[rows] == code], splits[1:]):
-                yield [first.names[code], *names], part
+def _operating(found: dict[str, Any], model: str) -> Iterator[str]:
+    if point := found.get("operating_point"):
+        cost = f", at a cost of {point['cost']:.3f} a row" if "cost" in point else ""
+        yield f"{model} flags {point['flagged']:.1%} of the rows as {point['flag']!r}{cost}."
 
 
-def _interval(values: np.ndarray) -> tuple[float, float]:
-    """Wilson's for an accuracy, and Student's for a mean squared error."""
-    if values.dtype == bool:
-        return stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
-    low, high = paired_interval(values)
-    return np.maximum(low, 0), high
+def _with_interval(score: dict[str, float | None], style: str) -> str:
+    text = f"{score['estimate']:{style}}"
+    if score["low"] is None or score["high"] is None:
+        return text
+    return f"{text} (95% interval {score['low']:{style}} to {score['high']:{style}})"

@@ -1,0 +1,1 @@
+"""Any model's scores by group: on the labels as given, or true ones from a checked sample."""
