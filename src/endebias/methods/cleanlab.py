@@ -19,7 +19,7 @@ def fit(trainer: Trainer) -> Record:
     except ImportError as error:
         raise EndebiasError("This method needs its extra: pip install '.[cleanlab]'.") from error
 
-    components = _components(trainer.features(TRAIN))
+    components = _components(trainer.features(TRAIN)).astype(float)
 
     def issues(member: Member, labels: np.ndarray) -> np.ndarray:
         seed = trainer.seed(member, "folds")

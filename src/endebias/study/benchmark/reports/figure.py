@@ -25,8 +25,8 @@ def plot_gaps(results: Results, stem: Path) -> None:
     lines = [*real, "mean of the real cases", *designed, WORLDS, "mean of the worlds"]
     figure, axes = panels(1, len(MAIN), TITLE, (4.2, 1 + 0.25 * len(lines)))
     for axis, (given, match) in zip(axes[0], MAIN.items(), strict=True):
-        cases = by_case(results.runs, match)
-        _dots(axis, cases, lines)
+        if len(cases := by_case(results.runs, match)):
+            _dots(axis, cases, lines)
         for part, runs in results.counted.items():
             if len(own := by_case(runs, match)):
                 _mean(axis, overall(own), lines.index(f"mean of the {part}"))
