@@ -55,9 +55,12 @@ def fit(
         o.Method | None, Option(help="[default: robust; for a quantity, end]")
     ] = None,
     task: o.Kind = None,
+    scores: Annotated[Path | None, o.file("Write the held-out scores, as .json or .csv.")] = None,
     group: o.Groups = None,
     cue: o.Cue = "auto",
     learner: o.Learns = o.Learner.auto,
+    trust_labels: o.TrustLabels = False,
+    fold_by: o.FoldBy = None,
     verified: o.Verified = None,
     decisions: o.Decisions = None,
     corrected: o.Corrected = None,
@@ -85,10 +88,11 @@ def fit(
       endebias fit photos --backbone facebook/dinov2-small --out model
     """
     source = _source(**locals())
-    from endebias.cli import fitting
+    from endebias.cli import fitting, story
 
     with _on(device):
-        fitting.run(source, method and method.value, learner.value, cue, seed, out)
+        options = story.Options(learner.value, cue, trust_labels, seed)
+        fitting.run(source, method and method.value, options, scores, out)
 
 
 @app.command(cls=o.Command)
@@ -204,6 +208,8 @@ def audit(
     group: o.Groups = None,
     cue: o.Cue = "auto",
     learner: o.Learns = o.Learner.auto,
+    trust_labels: o.TrustLabels = False,
+    fold_by: o.FoldBy = None,
     verified: o.Verified = None,
     decisions: o.Decisions = None,
     corrected: o.Corrected = None,
@@ -229,10 +235,11 @@ def audit(
       endebias audit photos --out audit
     """
     source = _source(**locals(), task=o.Task.classification)
-    from endebias.cli import auditing
+    from endebias.cli import auditing, story
 
     with _on(device):
-        auditing.run(source, learner.value, cue, probabilities, budget, seed, out)
+        options = story.Options(learner.value, cue, trust_labels, seed)
+        auditing.run(source, options, probabilities, budget, out)
 
 
 def _dialect(decimal: str | None, encoding: str | None, missing: list[str] | None) -> Dialect:
@@ -249,6 +256,7 @@ def _source(**given: Any) -> Any:
     named: dict[str, Any] = lists | {key: given[key] for key in single}
     return Source(
         path=given["data"],
+        fold_by=given["fold_by"],
         groups=given["group"] or [],
         dialect=_dialect(given["decimal"], given["encoding"], given["missing"]),
         networks=Networks(given["backbone"], given["encoder"]),

@@ -1,7 +1,7 @@
 """`endebias audit`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,11 +26,9 @@ from endebias.saved.outputs import check_file, check_folder
 
 def run(
     source: Source,
-    learner: str,
-    cue: str,
+    options: story.Options,
     probabilities: Path | None,
     budget: int,
-    seed: int,
     out: Path,
 ) -> None:
     csv, report = out / "audit.csv", out / "report.html"
@@ -39,19 +37,19 @@ def run(
     with recorded_notices() as notices:
         data = source.read()
     features = data.X
-    estimator: Any = learner
     if probabilities:
-        features, estimator = _own_model(probabilities, data, source), Given()
-        cue = "off" if cue in story.CHOICES else cue
+        features = _own_model(probabilities, data, source)
+        cue = "off" if options.cue in story.CHOICES else options.cue
+        options = replace(options, estimator=Given(), cue=cue)
     with working("auditing"):
-        model, result = story.investigate(data, features, estimator, cue, seed)
+        outcome, result = story.investigate(data, features, options)
     order = result.to_check(budget).row.to_numpy()
-    page = render(result, data, order, list(story.findings(model, result)), notices)
+    page = render(result, data, order, list(story.findings(outcome)), notices)
     with published(out) as draft:
         (draft / report.name).write_text(page, encoding="utf-8", errors="replace")
         write_csv(_lines(result, data, order), draft / csv.name)
 
-    story.tell(model, result)
+    story.tell(outcome, result)
     counts = result.rows.verdict.value_counts()
     say(", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in VERDICTS))
     for (group, label), line in result.accusations.head(24).iterrows():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from endebias.cli import story
+from endebias.cli.held_out import write_held_out
 from endebias.cli.source import Data, Source
 from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
@@ -15,14 +16,21 @@ from endebias.end.estimators import FEWEST_TO_CHOOSE_TAU, ENDClassifier, ENDRegr
 from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, notice
 from endebias.robust.learners.trees import Forest
+from endebias.robust.outcome import Outcome
 from endebias.saved.model import Description, Model, RealShares, check_model_folder
+from endebias.saved.outputs import check_file
 
 MOST_TO_COMPARE = 30_000  # rows
-INFERRED = "Held-out accuracy on the inferred true classes. A clean test set would tell better:"
 
 
-def run(source: Source, method: str | None, learner: str, cue: str, seed: int, out: Path) -> None:
+def run(
+    source: Source, method: str | None, options: story.Options, scores: Path | None, out: Path
+) -> None:
     check_model_folder(out)
+    if scores:
+        check_file(
+            scores, source.path, source.decisions, source.corrected, suffixes=(".csv", ".json")
+        )
     data = source.read()
     examples = data.examples
     method = method or ("robust" if examples.classes else "end")
@@ -32,7 +40,7 @@ def run(source: Source, method: str | None, learner: str, cue: str, seed: int, o
         )
     groups = [attribute.column for attribute in examples.attributes]
     about: dict[str, Any] = {
-        "seed": seed,
+        "seed": options.seed,
         "target": data.target,
         "group": groups[0] if groups else None,
         "further_groups": groups[1:],
@@ -42,35 +50,39 @@ def run(source: Source, method: str | None, learner: str, cue: str, seed: int, o
         "missing": source.dialect.missing,
     }
     if method == "robust":
-        model, scores, title = *_robust(data, learner, cue, about), INFERRED
+        with working("fitting"):
+            outcome, result = story.investigate(data, data.X, options)
+        story.tell(outcome, result)
+        say("", f"Learner: {outcome.learner}")
+        model = _robust(outcome, about)
     else:
-        model, scores = _network(data, method, about)
-        title = "Scores on the labels as given, in a fifth of the rows that was held out:"
+        if scores:
+            raise EndebiasError("--scores needs the method robust, which holds out every row once.")
+        model, table = _network(data, method, about)
+        story.show_scores(
+            table, "Scores on the labels as given, in a fifth of the rows that was held out:"
+        )
     model.write(out)
     say(f"Saved the {model.about.method} model in {out}")
+    if scores:
+        write_held_out(scores, outcome, data)
+        say(f"Wrote {scores}")
     source.write_corrected(data)
-    story.show_scores(scores, title)
 
 
-def _robust(
-    data: Data, learner: str, cue: str, about: dict[str, Any]
-) -> tuple[Model, pd.DataFrame]:
-    with working("fitting"):
-        fitted, result = story.investigate(data, data.X, learner, cue, about["seed"])
-    say(f"Learner: {fitted.learner_}")
-    story.tell(fitted, result)
-    scorer, (factor, biases) = fitted._result.scorer, fitted._real_shares
+def _robust(outcome: Outcome, about: dict[str, Any]) -> Model:
+    scorer, (factor, biases) = outcome.scorer, outcome.real_shares
     # The classifier sorts classes as text. A tree model must list them as its trees do.
     trees = scorer.model.booster if isinstance(scorer.model, Forest) else None
-    classes = fitted.classes_.tolist() if trees else about["classes"]
-    order = np.searchsorted(fitted.classes_, classes)
+    classes = outcome.classes.tolist() if trees else about["classes"]
+    order = np.searchsorted(outcome.classes, classes)
     description = Description(
         **about | {"classes": classes},
         method="robust",
         trees_factor=scorer.factor if trees else None,
         real_shares=RealShares(factor=factor, biases=biases[order].tolist()),
     )
-    return Model(description, [(scorer.weights[order], scorer.biases[order])], trees), result.scores
+    return Model(description, [(scorer.weights[order], scorer.biases[order])], trees)
 
 
 def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.DataFrame]:

@@ -62,6 +62,10 @@ Corrected = Annotated[
     file("Write a copy of the data, in its format or as .csv, with the checked classes."),
 ]
 Cue = Annotated[str, Option(metavar="auto|accept|off|COLUMN", help="Which cue to remove.")]
+TrustLabels = Annotated[bool, Option("--trust-labels", help="Every label is right.")]
+FoldBy = Annotated[
+    str | None, column("Hold out a person, site or period as a whole. Not an input.")
+]
 Learns = Annotated[Learner, Option(help="auto takes trees if they fit held-out rows better.")]
 Kind = Annotated[Task | None, Option(help="Needed if a target of numbers could be either.")]
 Decimal = Annotated[Mark | None, Option(help="Needed if 1,234 or 1.234 could be either.")]

@@ -5,18 +5,20 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from endebias.cli.checks import Lines, classes_of
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
 from endebias.core.files import atomic
 from endebias.inputs.annotations import doubt_unrelated, item_numbers, widened
-from endebias.inputs.categories import codes
+from endebias.inputs.categories import as_text, codes
 from endebias.inputs.corrected import changed_copy, check_format
 from endebias.inputs.decisions import Matched, match_decisions
 from endebias.inputs.dialect import Dialect
 from endebias.inputs.embedded import Networks
 from endebias.inputs.encoding import encode
+from endebias.inputs.entry import respelt
 from endebias.inputs.examples import Examples, examples_of, target_of
 from endebias.inputs.header import UNNAMED
 from endebias.inputs.identity import row_keys
@@ -40,6 +42,8 @@ class Data:
     positions: np.ndarray  # in the file, of the rows of `examples.whole`
     lines: Lines
     given_identifier: str | None
+    fold_by: np.ndarray | None  # each row's person, site or period
+    repeated_id: pd.Series | None
     copy: bytes = b""  # for --corrected
     corrections: int = 0
 
@@ -66,6 +70,7 @@ class Source:
     verified: str | None
     decisions: Path | None
     corrected: Path | None
+    fold_by: str | None = None
 
     def read(self) -> Data:
         self._check_options()
@@ -79,7 +84,7 @@ class Source:
         if not examples.classes and checks:
             raise EndebiasError(f"{target!r} is a quantity, and checked rows need classes.")
 
-        set_aside = [*self.ignore, *filter(None, (self.identifier, self.verified))]
+        set_aside = [*self.ignore, *filter(None, (self.identifier, self.verified, self.fold_by))]
         roles = examples.roles(set_aside, self.categorical, self.networks, prose=self.text)
         say(*roles.describe())
         identifier = self._identifier(examples, roles)
@@ -100,6 +105,8 @@ class Source:
             positions,
             lines,
             self.identifier,
+            self._fold_by(examples),
+            roles.repeated_id(examples.table, self.identifier),
         )
         return self._with_copy(data, self.corrected) if self.corrected else data
 
@@ -152,6 +159,11 @@ class Source:
                 )
             )  # fmt: skip
         return checks
+
+    def _fold_by(self, examples: Examples) -> np.ndarray | None:
+        if not self.fold_by:
+            return None
+        return respelt(as_text(examples.table.column(self.fold_by)).to_numpy(object), self.fold_by)
 
     def _identifier(self, examples: Examples, roles: Roles) -> str | None:
         table = examples.table

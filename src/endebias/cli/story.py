@@ -1,6 +1,7 @@
 """Fit our method to a user's data, and tell what it found. `fit` and `audit` share both."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,17 @@ from endebias.cli.source import Data
 from endebias.cli.terminal import printable, say
 from endebias.inputs.examples import combined, read_attributes
 from endebias.inputs.featuriser import Encoded
-from endebias.inputs.notices import counted, listed, notice
+from endebias.inputs.notices import counted, listed
 from endebias.review.audit import Audit, read_off
 from endebias.robust.classifier import RobustClassifier
+from endebias.robust.outcome import Outcome
 
 CHOICES = ("auto", "accept", "off")
+TITLES = {
+    "as given": "Held-out accuracy on the labels as given, with 95% intervals",
+    "checked": "Held-out accuracy on the checked rows, which may not be typical of the rest",
+}
+INFERRED = "What follows rests on inferred labels, and only checked rows can confirm it."
 HEADINGS = {
     "accuracy": "Average",
     "balanced_accuracy": "Balanced",
@@ -24,11 +31,16 @@ HEADINGS = {
 }
 
 
-def investigate(
-    data: Data, X: np.ndarray, estimator: Any, cue: str, seed: int
-) -> tuple[RobustClassifier, Audit]:
-    """`cue` is one of `CHOICES`, or a column."""
-    examples = data.examples
+@dataclass(frozen=True)
+class Options:
+    estimator: Any
+    cue: str  # one of `CHOICES`, or a column
+    trust_labels: bool
+    seed: int
+
+
+def investigate(data: Data, X: np.ndarray, options: Options) -> tuple[Outcome, Audit]:
+    examples, cue = data.examples, options.cue
     named = [] if cue in CHOICES else read_attributes(examples.table, [cue], "to learn from")
     group = combined([*examples.attributes, *named])
     attribute = None
@@ -37,43 +49,44 @@ def investigate(
         attribute = np.array([*values, None], object)[np.where(group.unknown, -1, group.codes)]
     names = np.array([*(examples.classes or []), None], object)
     labels = names[examples.votes] if len(examples.label_columns) > 1 else names[examples.y]
-    model = RobustClassifier(seed, estimator=estimator, cue=cue if cue in CHOICES else "auto")
-    model.fit(Encoded(X, data.roles.inputs), labels, attribute, verified=names[data.checked])
-    result = read_off(model, data.columns, examples.label_columns)
-    for caution in result.cautions[len(model._cautions) :]:
-        notice(caution)
-    return model, result
-
-
-def findings(model: RobustClassifier, result: Audit) -> Iterator[str]:
-    if not model._result.judged.any():
-        return
-    rate, low, high = model.posterior_.mean(axis=0) @ np.column_stack(
-        [model.flip_rates_, model.flip_range_]
+    model = RobustClassifier(
+        options.seed,
+        estimator=options.estimator,
+        cue=cue if cue in CHOICES else "auto",
+        flips="none" if options.trust_labels else "auto",
     )
-    yield f"An estimated {rate:.1%} of the labels are wrong; it may be {low:.0%} to {high:.0%}."
-    cue, kinds = model._result.findings.cue, set(result.groups.kind)
-    if cue is None:
-        yield "No cue was removed. If you know of one, name it with --group or --cue."
-    elif "given" in kinds:
-        yield "The groups that you named were balanced."
-    elif not cue.strength:
-        what = (
-            f"the column {model.cue_column_!r}"
-            if model.cue_column_
-            else "nearly all that tells the classes apart"
-        )
+    encoded = Encoded(X, data.roles.inputs, repeated_id=data.repeated_id)
+    model.fit(encoded, labels, attribute, verified=names[data.checked], groups=data.fold_by)
+    return model.outcome_, read_off(model.outcome_, data.columns, examples.label_columns)
+
+
+def held_out_tables(held_out: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """A title, and a line of text for each model."""
+    for labels, block in held_out.groupby("labels", sort=False):
+        text = block.apply(lambda line: "{:.3f} ({:.3f} to {:.3f})".format(*line), axis=1)
+        table = text.droplevel("labels").unstack(sort=False)
         yield (
-            f"A possible cue is {what}. It may be a real predictor, so it was left in. "
-            "To remove it, give --cue accept."
+            TITLES[str(labels)],
+            table.rename(columns=HEADINGS).rename_axis(index=None, columns=None),
         )
+
+
+def findings(outcome: Outcome) -> Iterator[str]:
+    if not outcome.judged.any():
+        return
+    rate, low, high = outcome.wrong_share
+    if outcome.trusted:
+        yield "The labels were trusted, so none is doubted."
+    elif low < 0.005 and not outcome.settled:
+        yield f"No label is certainly wrong. The data allow anything from none to {high:.0%}."
     else:
-        extent = (
-            "removed"
-            if cue.strength == 1
-            else f"{cue.strength:.0%} removed, as the evidence is weak"
-        )
-        yield f"A cue was found and {extent}. If it is a real predictor, give --cue off."
+        yield f"An estimated {rate:.1%} of the labels are wrong; it may be {low:.0%} to {high:.0%}."
+    if len(outcome.group_names) > 1:
+        yield "The groups that you named were balanced."
+    elif outcome.removed:
+        yield "A cue was found and removed. If it is a real predictor, give --cue off."
+    else:
+        yield "No cue was removed. If you know of one, name it with --group or --cue."
 
 
 def groups(result: Audit) -> Iterator[str]:
@@ -92,8 +105,11 @@ def groups(result: Audit) -> Iterator[str]:
         yield f"Annotators' shares of right labels, lowest first: {listed(shown, 10)}"
 
 
-def tell(model: RobustClassifier, result: Audit) -> None:
-    say(*findings(model, result), *groups(result))
+def tell(outcome: Outcome, result: Audit) -> None:
+    for title, table in held_out_tables(result.held_out):
+        show_scores(table, f"{title}:")
+    if inferred := [*findings(outcome), *groups(result)]:
+        say("", INFERRED, *inferred)
 
 
 def show_scores(scores: pd.DataFrame, title: str) -> None:

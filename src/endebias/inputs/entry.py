@@ -34,6 +34,7 @@ class Entry:
     weights: np.ndarray
     rows: np.ndarray  # their positions among all that were given
     index: pd.Index  # of all that were given
+    groups: np.ndarray | None = None  # whose rows are held out together
 
     def spread(self, values: np.ndarray, fill: Any) -> np.ndarray:
         """With a line of `fill` for each row that was left out."""
@@ -51,12 +52,13 @@ def enter(
     sensitive_features: Any = None,
     verified: Any = None,
     sample_weight: Any = None,
+    groups: Any = None,
     quantity: bool = False,
 ) -> Entry:
     """`y` holds classes, in a column for each annotator, or else a `quantity`."""
     if y is None:
         raise EndebiasError("This estimator requires y to be passed, but the target y is None.")
-    X, index = with_index(X, y, sensitive_features, verified, sample_weight)
+    X, index = with_index(X, y, sensitive_features, verified, sample_weight, groups)
     weights = _weights(sample_weight, index)
     rows, raw = np.flatnonzero(weights), not isinstance(X, Encoded)
 
@@ -76,8 +78,12 @@ def enter(
         for at, cells in enumerate(attributes.T if raw else []):
             name = _name(sensitive_features, "sensitive_features") if names is None else names[at]
             attributes[:, at] = respelt(cells, str(name), _is_literal(sensitive_features))
+    if groups is not None:
+        groups = respelt(
+            per_row("groups", groups, index, (1,))[rows], "groups", _is_literal(groups)
+        )
     X = _take(X, rows) if len(rows) < len(index) else X
-    return Entry(X, labels, checked, attributes, weights[rows], rows, index)
+    return Entry(X, labels, checked, attributes, weights[rows], rows, index, groups)
 
 
 def respelt(values: np.ndarray, name: str, literal: bool = False) -> np.ndarray:
@@ -166,7 +172,7 @@ def _doubt(checked: np.ndarray, labels: np.ndarray) -> None:
 
 def _take(X: Any, rows: np.ndarray) -> Any:
     if isinstance(X, Encoded):
-        return Encoded(X.features[rows], X.inputs, X.table and X.table.take(rows))
+        return X.take(rows)
     return _safe_indexing(X.tocsr() if sparse.issparse(X) else X, rows)
 
 

@@ -32,6 +32,11 @@ class Encoded:
     features: Any
     inputs: list[Input]
     table: Table | None = None  # that they came from
+    repeated_id: pd.Series | None = None
+
+    def take(self, rows: np.ndarray) -> "Encoded":
+        ids = None if self.repeated_id is None else self.repeated_id.iloc[rows]
+        return Encoded(self.features[rows], self.inputs, self.table and self.table.take(rows), ids)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -40,7 +45,9 @@ class Encoded:
     @property
     def plain(self) -> np.ndarray:
         """For each feature, whether it comes from a table's column rather than an embedding."""
-        return plain_features(self.inputs) & (not sparse.issparse(self.features))
+        if sparse.issparse(self.features):
+            return np.zeros(self.shape[1], bool)
+        return plain_features(self.features, self.inputs)
 
 
 class Featuriser:
@@ -84,7 +91,7 @@ class Featuriser:
         features = self.inputs[0].encode(table) if self._is_array else encode(table, self.inputs)
         if labels is not None:
             report_leaks(plain_columns(table, self.inputs), labels)
-        return Encoded(features, self.inputs, table)
+        return Encoded(features, self.inputs, table, roles.repeated_id(table))
 
     def transform(self, X: Any) -> Any:
         if isinstance(X, Encoded):

@@ -12,12 +12,19 @@ from endebias.inputs.numbers import numbers
 from endebias.inputs.scaling import MOST_COLUMNS
 from endebias.inputs.table import Table
 
+MOST_NAMELESS = 31  # columns of measurements in a bare array that is still a table
 
-def plain_features(inputs: Sequence[Input]) -> np.ndarray:
-    """For each feature, whether it is a category's, or one of at most `MOST_COLUMNS` numbers."""
-    count = sum({"number": 1, "array": column.width}.get(column.kind, 0) for column in inputs)
-    kinds = ("category", "number", "array") if count <= MOST_COLUMNS else ("category",)
-    return np.repeat([c.kind in kinds for c in inputs], [c.width for c in inputs])
+
+def plain_features(features: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
+    """For each feature, whether it is a category's, or one of a few numbers.
+
+    Many columns of more than two values each are an embedding.
+    """
+    kinds = np.repeat([c.kind for c in inputs], [c.width for c in inputs])
+    numeric = np.isin(kinds, ["number", "array"])
+    measured = ((features > features.min(axis=0)) & (features < features.max(axis=0))).any(axis=0)
+    few = (measured & numeric).sum() <= (MOST_NAMELESS if "array" in kinds else MOST_COLUMNS)
+    return (kinds == "category") | (numeric & few)
 
 
 def plain_columns(table: Table, inputs: Sequence[Input]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from endebias.core.errors import EndebiasError
 from endebias.inputs import ENCODER
-from endebias.inputs.categories import is_missing
+from endebias.inputs.categories import as_text, is_missing
 from endebias.inputs.embedded import Networks, Picture, Prose
 from endebias.inputs.encoding import MOST_CATEGORIES, Array, Category, Input, Number, array_column
 from endebias.inputs.header import UNNAMED
@@ -45,6 +45,12 @@ class Roles:
     def picture(self) -> Picture | None:
         """The first column of images."""
         return next((column for column in self.inputs if isinstance(column, Picture)), None)
+
+    def repeated_id(self, table: Table, named: str | None = None) -> pd.Series | None:
+        """An identifier that several rows share, such as a patient's."""
+        found = [n for n, why in self.left_out.items() if why == "identifier" and n in table.cells]
+        ids = (as_text(table.column(name)) for name in [*filter(None, [named]), *found])
+        return next((c for c in ids if 1 < c[c != ""].nunique() < (c != "").sum()), None)
 
     def describe(self) -> list[str]:
         names: dict[str, list[str]] = {}

@@ -39,7 +39,7 @@ def fit_with(trainer: Trainer, attribute: np.ndarray | None) -> Record:
 
 
 def _hand_over(trainer: Trainer, models: list[RobustClassifier]) -> Record:
-    network, targets = trainer.network(), [Targets.of(model) for model in models]
+    network, targets = trainer.network(), [Targets.of(model.outcome_) for model in models]
     labels = trainer.tensor([target.labels for target in targets])
 
     def loss(batch: Tensor, rows: Tensor) -> Tensor:

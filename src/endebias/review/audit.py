@@ -1,7 +1,7 @@
 """`audit`: the verdicts, and all that a person needs to act on them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,12 @@ from endebias.review.groups import group_values, groups_table
 from endebias.review.traits import Columns
 from endebias.review.verdicts import review_order, verdicts
 from endebias.robust.arguments import first_votes, label_codes
+from endebias.robust.claims import MODELS
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.learners.given import Given, log_probabilities
-
-HARM = 0.05  # in worst-group accuracy; a small group's moves less than that by luck
+from endebias.robust.learning import learn
+from endebias.robust.method import HARDLY_ANY
+from endebias.robust.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Audit:
     accusations: pd.DataFrame = field(default_factory=pd.DataFrame)
     annotators: pd.DataFrame = field(default_factory=pd.DataFrame)
     cautions: list[str] = field(default_factory=list)
+    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)
     _members: list[np.ndarray] = field(default_factory=list, repr=False)  # of each group
     _order: np.ndarray = field(default_factory=lambda: np.empty(0, int), repr=False)
 
@@ -59,6 +62,8 @@ def audit(
     probabilities: ArrayLike | None = None,
     estimator: Any = "auto",
     cue: Any = "auto",
+    groups: ArrayLike | None = None,
+    flips: Literal["auto", "none"] = "auto",
 ) -> Audit:
     """Tell rows whose label is wrong from rows that are merely unusual for their class.
 
@@ -66,25 +71,24 @@ def audit(
     that it did not train on, with a column for each class in sorted order. X then only serves to
     name groups, and may be None.
     """
-    model = RobustClassifier(random_state, estimator=estimator, cue=cue)
+    model = RobustClassifier(random_state, estimator=estimator, cue=cue, flips=flips)
     with named_errors():
         unnamed = X is None and probabilities is not None
         given = np.empty((len(np.asarray(y, object)), 0)) if unnamed else X
-        entry = enter(given, y, sensitive_features=sensitive_features, verified=verified)
+        entry = enter(
+            given, y, sensitive_features=sensitive_features, verified=verified, groups=groups
+        )
         if probabilities is None:
-            encoded = model._learn(entry)
+            outcome, encoded, _ = learn(model, entry)
             assert encoded.table is not None
             columns = readable.of_table(encoded.table, encoded.inputs, encoded.features)
         else:
             columns = readable.of_any(entry.X, len(entry.rows))
             report_leaks(columns.plain, first_votes(label_codes(entry)[1]))
             model.set_params(estimator=Given(), cue="off")
-            model._learn(replace(entry, X=_own_model(probabilities, entry)))
+            outcome = learn(model, replace(entry, X=_own_model(probabilities, entry)))[0]
     annotators = y.columns if isinstance(y, pd.DataFrame) else None
-    result = read_off(model, columns, annotators)
-    for caution in result.cautions[len(model._cautions) :]:
-        notice(caution)
-    return _over_all_rows(result, entry)
+    return _over_all_rows(read_off(outcome, columns, annotators), entry)
 
 
 def _own_model(probabilities: Any, entry: Entry) -> Encoded:
@@ -113,43 +117,54 @@ def _over_all_rows(result: Audit, entry: Entry) -> Audit:
     )
 
 
-def read_off(model: RobustClassifier, columns: Columns, annotators: Any = None) -> Audit:
-    rows, values = verdicts(model), group_values(model)
-    groups, members, scores = groups_table(model, columns)
+def read_off(outcome: Outcome, columns: Columns, annotators: Any = None) -> Audit:
+    """The fit has raised its own cautions. Those that are added here are given as notices."""
+    rows, values = verdicts(outcome), group_values(outcome)
+    groups, members, scores = groups_table(outcome, columns)
     named = groups.description[groups.kind != "weak"].tolist()
     names = dict(zip(np.unique(values), named, strict=False))
     counts = accusations(rows, pd.Series(values).map(lambda value: names.get(value, "(all)")))
-    labelled = (model._rows.votes >= 0).sum(axis=0)
+    labelled = (outcome.rows.votes >= 0).sum(axis=0)
+    for caution in (added := [*_doubt(rows, outcome), *_no_gain(outcome), *unevenness(counts)]):
+        notice(caution)
     return Audit(
         rows=rows,
-        flip_rates=pd.Series(model.flip_rates_, model.classes_, name="flip_rate"),
-        cue_found=model.cue_found_,
-        flip_range=pd.DataFrame(model.flip_range_, model.classes_, ["low", "high"]),
+        flip_rates=pd.Series(
+            outcome.flip_rates(outcome.findings.posterior), outcome.classes, name="flip_rate"
+        ),
+        cue_found=outcome.removed,
+        flip_range=pd.DataFrame(outcome.flip_range, outcome.classes, ["low", "high"]),
         groups=groups,
         scores=scores,
         accusations=counts,
         annotators=pd.DataFrame(
-            {"labels": labelled, "reliability": model.reliability_}, annotators
+            {"labels": labelled, "reliability": outcome.reliability}, annotators
         ),
-        cautions=[*model._cautions, *_doubt(rows, model), *_harm(scores), *unevenness(counts)],
+        cautions=[*outcome.cautions, *added],
+        held_out=outcome.held_out,
         _members=members,
-        _order=review_order(model),
+        _order=review_order(outcome),
     )
 
 
-def _harm(scores: pd.DataFrame) -> list[str]:
-    plain, robust = scores.worst_group
-    if not robust < plain - HARM:
+def _no_gain(outcome: Outcome) -> list[str]:
+    plain, robust = (outcome.held_out.estimate["as given", name, "worst_group"] for name in MODELS)
+    if robust > plain or not outcome.judged.any():
         return []
+    reason = ""
+    if outcome.removed and len(outcome.group_names) < 2:
+        reason = " Removing a cue costs accuracy on rows like these, and pays where it misleads."
+    elif outcome.wrong_share[1] > HARDLY_ANY:
+        reason = " Wrong labels can hide a gain: evaluate --sample can tell, from checked rows."
     return [
-        f"On held-out rows the worst group does better under a plain model with balanced classes: "
-        f"{plain:.2f} against {robust:.2f}. Compare both on a clean test set before you ship."
+        "On held-out rows, with the labels as given, the robust model gained nothing over the "
+        f"plain one: the worst group has {robust:.3f} against {plain:.3f}.{reason}"
     ]
 
 
-def _doubt(rows: pd.DataFrame, model: RobustClassifier) -> list[str]:
+def _doubt(rows: pd.DataFrame, outcome: Outcome) -> list[str]:
     unsure, sure = ((rows.verdict == kind).mean() for kind in ("check", "mislabelled"))
-    if model._result.settled or unsure < max(0.05, sure):
+    if outcome.settled or unsure < max(0.05, sure):
         return []
     return [
         f"In {unsure:.0%} of rows the inputs point to another class, but the data cannot tell "

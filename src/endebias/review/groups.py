@@ -11,7 +11,7 @@ from endebias.core.scores import FEWEST_ROWS
 from endebias.review import naming
 from endebias.review.traits import Columns, Trait, traits
 from endebias.review.verdicts import given_labels
-from endebias.robust.classifier import RobustClassifier
+from endebias.robust.outcome import Outcome
 from endebias.robust.result import Findings
 
 EXAMPLES = 4  # rows of each class, for each group
@@ -28,23 +28,23 @@ FIELDS = [
 ]
 
 
-def group_values(model: RobustClassifier) -> np.ndarray:
+def group_values(outcome: Outcome) -> np.ndarray:
     """Each row's value of the attribute or cue, even if that cue was left in."""
-    findings = model._result.findings
+    findings = outcome.findings
     if findings.cue is None:
-        return np.zeros(len(model.cue_), int)
+        return np.zeros(len(outcome.rows), int)
     return findings.cue.values(findings.posterior).argmax(axis=1)
 
 
 def groups_table(
-    model: RobustClassifier, columns: Columns
+    outcome: Outcome, columns: Columns
 ) -> tuple[pd.DataFrame, list[np.ndarray], pd.DataFrame]:
     """The groups, each one's rows, and the held-out scores of the plain model and of ours."""
-    scored = np.flatnonzero(~np.isnan(model._result.findings.plain[0]))
-    findings, labels = model._result.findings.take(scored), given_labels(model)[scored]
-    known = traits(columns, scored) if model._result.judged.any() else []
+    scored = np.flatnonzero(outcome.findings.unit >= 0)
+    findings, labels = outcome.findings.take(scored), given_labels(outcome)[scored]
+    known = traits(columns, scored) if outcome.judged.any() else []
     sampled = [replace(trait, rows=trait.rows[scored]) for trait in known]
-    named = list(_named(model, group_values(model), scored, sampled))
+    named = list(_named(outcome, group_values(outcome), scored, sampled))
     weak = [
         (
             "weak",
@@ -55,7 +55,7 @@ def groups_table(
     ]
     lines = [
         {"kind": kind, "description": text, "rows": rows.sum()}
-        | _measure(findings, labels, rows[scored], model.classes_)
+        | _measure(findings, labels, rows[scored], outcome.classes)
         | {"examples": scored[_examples(findings, rows[scored], kind)].tolist()}
         for kind, text, rows in [*named, *weak]
     ]
@@ -64,12 +64,12 @@ def groups_table(
 
 
 def _named(
-    model: RobustClassifier, values: np.ndarray, scored: np.ndarray, known: list[Trait]
+    outcome: Outcome, values: np.ndarray, scored: np.ndarray, known: list[Trait]
 ) -> Iterator[tuple[str, str, np.ndarray]]:
-    for value in np.unique(values[scored]) if model._result.findings.cue else []:
+    for value in np.unique(values[scored]) if outcome.findings.cue else []:
         rows = values == value
-        if len(model._group_names) > 1:
-            yield "given", model._group_names[value], rows
+        if len(outcome.group_names) > 1:
+            yield "given", outcome.group_names[value], rows
         else:
             yield "cue", naming.describe(rows[scored], known) or f"value {value} of the cue", rows
 
@@ -122,4 +122,4 @@ def _scores(findings: Findings, labels: np.ndarray, groups: list[np.ndarray]) ->
             ),
             "agreement_with_labels": (guesses == labels).mean(),
         }
-    return pd.DataFrame(lines).T.where(np.full((2, 4), findings.plain.any()))
+    return pd.DataFrame(lines).T

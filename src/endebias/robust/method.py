@@ -1,128 +1,127 @@
-"""The method: learn the labels, infer the flips, find the cue, learn the posterior, balance."""
+"""The method: an anchor, a second opinion from inference, and a referee between them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
+from scipy.special import softmax
 
-from endebias.robust import plain
-from endebias.robust.balance import Cells, equalise, undo_overshoot
-from endebias.robust.cue.search import Finding, Search
-from endebias.robust.cue.values import Cue
-from endebias.robust.flips.model import Flips, fit_flips
-from endebias.robust.flips.settle import Settled, settle
-from endebias.robust.flips.votes import Votes
-from endebias.robust.hedge import hedge
-from endebias.robust.investigation import Investigation, investigate
-from endebias.robust.learners.base import Design, Learner, Lesson
-from endebias.robust.learners.choice import choose
-from endebias.robust.learners.linear import SKILL, Linear
-from endebias.robust.learners.softmax import calibrate
-from endebias.robust.result import Findings, Result, Scorer
-from endebias.robust.rows import FEWEST_ROWS, Rows
-from endebias.robust.space import Space, principal_space
+from endebias.robust import referee
+from endebias.robust.anchor import fit_anchor
+from endebias.robust.beyond_sample import extend
+from endebias.robust.flips.range import averaged
+from endebias.robust.inference import MOST_CLASSES, Inference, Policy, infer
+from endebias.robust.learners import Learner
+from endebias.robust.linear import Design
+from endebias.robust.opinion import Opinion
+from endebias.robust.opposition import opposed_groups
+from endebias.robust.result import Findings, Result
+from endebias.robust.rows import FEWEST_TO_INFER, Rows
+from endebias.robust.second_opinion import second_opinion
+from endebias.robust.softmax import calibrate
+from endebias.robust.thresholds import equalise, hedge
 
-MOST_ROWS = 30_000  # to infer from; the final model trains on all
-FEWEST_IN_CLASS = 10  # to doubt any of its labels
-DISTRUST = 3.0  # of recalls that rest on flip rates which no evidence has settled
+MOST_ROWS = 30_000  # to tune and infer on; the anchor trains on all
+HARDLY_ANY = 0.03  # a flip rate
 
 
 @dataclass(frozen=True)
 class Method:
-    """Each part can be replaced, and `None` leaves it out."""
-
-    learners: Sequence[Learner] = field(default_factory=lambda: [Linear()])
-    flips: Callable[[Flips, Votes], Settled] | None = settle
-    cue: Callable[..., Finding] | None = field(default_factory=Search)
-    balance: Callable[..., tuple[np.ndarray, np.ndarray]] | None = equalise
-    hedge: Callable[..., tuple[np.ndarray, np.ndarray]] | None = hedge
+    linear: bool  # whether the anchor may be linear
+    other: Learner | None  # what else it may be
+    cue: Policy
+    plain: np.ndarray  # the features that mean something by themselves: in a table, all
+    trust_labels: bool
 
     def fit(self, everything: Rows, rng: np.random.Generator) -> Result:
-        if len(everything) < FEWEST_ROWS:
-            return plain.fit(everything)
-        rows, kept = everything.sample(MOST_ROWS, rng)
-        space = principal_space(rows.X, rng)
-        Z, folds = space.project(rows.X), rows.folds(rng)
-        design = Design(rows.X, Z, folds, int(rng.integers(2**31)), rows.own)
-        as_labelled = Lesson(rows.shares * rows.weights, np.zeros((rows.classes, len(rows))))
-        learner, first = choose(self.learners, design, as_labelled, partial(_surprise, rows))
-
-        skill = as_labelled.surprise(0 * first.held_out) - as_labelled.surprise(first.held_out)
-        judged = (rows.shares.sum(axis=1) >= FEWEST_IN_CLASS) & (skill > SKILL) & bool(self.flips)
-        linear = isinstance(learner, Linear)
-        case, votes = investigate(
-            rows, design, first.held_out, linear, judged, self.flips or settle, self.cue
-        )
-        posterior, cautious, bold = case.posteriors(rows, votes)
-        mass, cue = posterior * rows.weights, case.found.cue
-        lesson = _lesson(mass, cue)
-        fit = learner.cross_fit(design, lesson)
-        neutral, undone = undo_overshoot(fit.held_out, design, lesson)
-        # The few rare rows would place the threshold badly, so all rows place it, without the cue.
-        factor, biases, _ = calibrate(fit.held_out + undone, lesson.mass)
-        held_out = factor * (fit.held_out + undone) + biases[:, None]
-        weights, shift, gained = self._thresholds(held_out, rows, design, space, mass, case)
-        restored = space.restore(factor * neutral)
-        weights, shift = weights + restored[0], shift + restored[1]
-
-        def scorer(design: Design, lesson: Lesson) -> Scorer:
-            model = fit.refit(design, lesson)
-            if callable(model):
-                return Scorer(weights, biases + shift, model, factor)
-            learnt = space.restore(factor * model)
-            return Scorer(weights + learnt[0], biases + shift + learnt[1])
-
-        scale, offsets, _ = calibrate(first.held_out, _lesson(as_labelled.mass, None).mass)
-        baseline, belief = (
-            scale * first.held_out + offsets[:, None],
-            np.exp(case.settled.flips.belief),
-        )
-        findings = Findings(posterior, cautious, bold, belief, held_out + gained, baseline, cue)
-        final = scorer(design, lesson)
-        if len(rows) < len(everything):
-            design = replace(
-                design, X=everything.X, Z=space.project(everything.X), own=everything.own
+        rows, kept, scored = everything.sample(MOST_ROWS, rng)
+        if self.trust_labels:  # As if every label had been checked.
+            trusted = replace(everything, checked=everything.labels)
+            rows = trusted if rows is everything else replace(rows, checked=rows.labels)
+            everything = trusted
+        design = Design.of(rows, rng)
+        if len(rows) < FEWEST_TO_INFER:
+            anchor = fit_anchor(rows, rows, design, True, None)
+            believed = Findings(*[rows.shares] * 4, anchor.held_out, anchor.held_out, design.unit)
+            return Result(
+                scorer=anchor.scorer, findings=believed, judged=np.zeros(rows.classes, bool)
             )
-            scores = final(everything.X, everything.own).T
-            findings = case.extend(findings, kept, everything, design, scores)
-            final = scorer(design, _lesson(findings.posterior * everything.weights, findings.cue))
-        margins, settled = (
-            np.array([case.settled.below, case.settled.above]),
-            case.settled.by_evidence,
-        )
-        return Result(final, findings, learner.name, judged, margins, settled, case.found.column)
 
-    def _thresholds(
+        anchor = fit_anchor(rows, everything, design, self.linear, self.other)
+        inference = infer(rows, design, anchor, self.cue, self.plain, rng)
+        evidence = inference.evidence
+        posteriors = inference.posteriors(rows, evidence.scores, evidence.votes)
+        model, share = self._improve(rows, design, anchor, inference, posteriors)
+        if rows.attribute.max() == 0 and not share:
+            inference = replace(inference, removed=False)
+
+        findings = Findings(
+            averaged(posteriors), posteriors[0], posteriors[2], softmax(evidence.prior, axis=0),
+            model.held_out, anchor.held_out, np.where(scored, design.unit, -1), inference.cue,
+        )  # fmt: skip
+        if everything is not rows:
+            findings = extend(findings, kept, rows, everything, design, inference, model.scorer)
+        return Result(
+            scorer=model.scorer,
+            findings=findings,
+            judged=inference.judged,
+            second_share=share,
+            settled=inference.range.settled,
+            removed=inference.removed,
+            cue_column=inference.column,
+            opposed=opposed_groups(rows, design),
+        )
+
+    def _improve(
         self,
-        scores: np.ndarray,
         rows: Rows,
         design: Design,
-        space: Space,
-        mass: np.ndarray,
-        case: Investigation,
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Weights over X and biases to add to the model, and what they add to held-out `scores`."""
-        cue = case.found.cue
-        if self.balance and cue and cue.strength == 1:
-            cells = Cells.of(mass, cue), Cells.of(rows.shares * rows.weights, cue)
-            distrust = 1 if case.settled.by_evidence else DISTRUST
-            theta, gained = self.balance(scores, design, *cells, distrust)
-            return *space.restore(theta), gained
-        weights, biases = np.zeros((rows.classes, rows.X.shape[1])), np.zeros(rows.classes)
-        if self.hedge and case.judged.any() and not sparse.issparse(rows.X):
-            weights, biases = self.hedge(scores, rows.X, mass)
-        return weights, biases, (rows.X @ weights.T + biases).T
+        anchor: Opinion,
+        inference: Inference,
+        posteriors: np.ndarray,
+    ) -> tuple[Opinion, float]:
+        """The final model, and the second opinion's share of it."""
+        posterior, group = averaged(posteriors), np.unique(rows.attribute, return_inverse=True)[1]
+        transitions = _transitions(posteriors, rows, group)
+        cells = referee.backward_corrected(rows.shares, rows.weights, group, transitions)
+        model, share = anchor * (1 / anchor.spread), 0.0
+        found = inference.cue if inference.removed and rows.attribute.max() == 0 else None
+
+        if rows.classes <= MOST_CLASSES and inference.judged.any():
+            second = second_opinion(rows, design, anchor, inference, posterior)
+            second = second * (1 / second.spread)
+            if not found:
+                model, share = referee.blend(
+                    model, second, cells, design.trains, _furthest(inference)
+                )
+            # Removing a real shortcut lowers held-out accuracy, so there the referee asks less.
+            elif self.cue == "accept" or referee.beats_chance(
+                second.held_out, rows.shares, found.likelihood
+            ):
+                model, share = second, 1.0
+
+        if not found:
+            hedged = None
+            if self.plain.all() and self.cue != "off" and not group.any():
+                hedged = hedge(model, design, rows.X, posterior * rows.weights)
+            model = hedged or equalise(model, design, cells)
+        mass = posteriors[0] * rows.weights
+        return model * calibrate(model.held_out, mass / (mass.sum(axis=1)[:, None] + 1e-9))[
+            0
+        ], share
 
 
-def _surprise(rows: Rows, scores: np.ndarray) -> float:
-    """Allowing for flips, or trees would win by mimicking the plateau that flips cause."""
-    return fit_flips([scores], Votes.of(rows, None)).surprise
+def _furthest(inference: Inference) -> float:
+    """Half way, while it is open whether there are many flips or none."""
+    flips = inference.range
+    known = flips.evident or flips.settled or flips.likeliest.transition.rates.max() < HARDLY_ANY
+    return 1.0 if known else 0.5
 
 
-def _lesson(mass: np.ndarray, cue: Cue | None) -> Lesson:
-    """Balanced classes, with what the cue says supplied free, so that learning it gains nothing."""
-    balanced = mass / (mass.mean(axis=1, keepdims=True) * len(mass) + 1e-9)
-    hint = cue.strength * cue.hint(mass) if cue and cue.strength else np.zeros_like(mass)
-    return Lesson(balanced, hint, caution=1)
+def _transitions(posteriors: np.ndarray, rows: Rows, group: np.ndarray) -> np.ndarray:
+    """For each posterior and each group, the chance of each label given the true class."""
+    labels = (rows.shares * rows.weights).T
+    counts = [
+        posteriors[..., group == value] @ labels[group == value] for value in np.unique(group)
+    ]
+    smoothed = np.stack(counts, axis=1) + np.eye(rows.classes)
+    return smoothed / smoothed.sum(axis=-1, keepdims=True)

@@ -1,55 +1,39 @@
-"""What the method learns: a scorer for new rows, and what it found in the training rows."""
+"""What a fit found: the model, and all that an audit may read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from endebias.robust.cue.values import Cue
-
-
-@dataclass(frozen=True)
-class Scorer:
-    """A linear model, plus `factor` × the scores of `model` if the learner was not linear."""
-
-    weights: np.ndarray
-    biases: np.ndarray
-    model: Callable[[Any], np.ndarray] | None = None
-    factor: float = 1.0
-
-    def __call__(self, X: Any, own: Any = None) -> np.ndarray:
-        """Rows × classes, with the classes equally common. `own` is as in `Rows`."""
-        scores = X @ self.weights.T + self.biases
-        if self.model is None:
-            return scores
-        return scores + self.factor * self.model(X if own is None else own).T
+from endebias.robust.opinion import Scorer
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Arrays are classes × rows, and none has used a row's own label except the posteriors."""
+    """Of each training row. Arrays end in classes × rows."""
 
-    posterior: np.ndarray  # of the true class: what the scorer was trained on
-    cautious: np.ndarray  # the same, under the fewest flips that the data allow
-    bold: np.ndarray  # and under the most
-    belief: np.ndarray  # the chance of each true class by the features alone
-    held_out: np.ndarray  # the scorer's scores
-    plain: np.ndarray  # those of the same learner with balanced classes, believing every label
+    posterior: np.ndarray  # of the true class, averaged over the range of the flips
+    certain: np.ndarray  # the same, under the fewest flips that the data allow
+    most: np.ndarray  # and under the most
+    prior: np.ndarray  # the chance of each true class by the features alone
+    held_out: np.ndarray  # the model's scores, from fits that have not seen the row's fold
+    plain: np.ndarray  # the anchor's
+    unit: np.ndarray  # shared by a person's rows, and by copies; −1 for a row that is not scored
     cue: Cue | None = None
 
     def take(self, rows: np.ndarray) -> Self:
-        arrays: dict[str, Any] = {k: v[:, rows] for k, v in vars(self).items() if k != "cue"}
-        cue = self.cue and replace(self.cue, likelihood=self.cue.likelihood[rows])
-        return replace(self, **arrays, cue=cue)
+        arrays: dict[str, Any] = {k: v[..., rows] for k, v in vars(self).items() if k != "cue"}
+        return replace(self, **arrays, cue=self.cue and Cue(self.cue.likelihood[rows]))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     scorer: Scorer
     findings: Findings
-    learner: str
     judged: np.ndarray  # for each class, whether its labels could be doubted at all
-    margins: np.ndarray  # 2 × classes: how far the flip rates may lie below and above
-    settled: bool = False  # whether checked rows or second opinions pinned the rates down
+    second_share: float = 0.0  # of the model that is the second opinion
+    settled: bool = False  # whether checked rows or second labels pinned the rates down
+    removed: bool = False  # whether the cue was given, or found and taken out
     cue_column: int | None = None
+    opposed: tuple[int, ...] = ()  # the groups whose labels go against the others'

@@ -4,13 +4,13 @@ So the order of a file changes nothing, and a row's copies cannot vouch for its 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-FOLDS = 5
-FEWEST_ROWS = 100  # to infer anything about flips or a cue
+FEWEST_TO_INFER = 100  # rows, to infer anything about flips or a cue
 UNKNOWN = -1
 
 
@@ -23,6 +23,7 @@ class Rows:
     checked: np.ndarray
     attribute: np.ndarray
     weights: np.ndarray
+    groups: np.ndarray  # rows of one person, site or period share a number
     classes: int
     own: Any = None  # the user's own frame or texts, for the user's own estimator
 
@@ -30,12 +31,11 @@ class Rows:
         return len(self.weights)
 
     def take(self, rows: np.ndarray) -> Self:
-        parts = {
-            key: value[rows] for key, value in vars(self).items() if key not in ("classes", "own")
-        }
+        arrays = ("X", "votes", "checked", "attribute", "weights", "groups")
+        parts = {name: getattr(self, name)[rows] for name in arrays}
         return replace(self, **parts, own=None if self.own is None else self.own.iloc[rows])
 
-    @property
+    @cached_property
     def shares(self) -> np.ndarray:
         """The labels at face value, as classes × rows: a checked class, or else the votes."""
         counts = np.zeros((self.classes + 1, len(self)), "f4")  # The last row takes the gaps.
@@ -50,7 +50,7 @@ class Rows:
     def distinct(self) -> tuple[Self, np.ndarray]:
         """The rows to learn from, and each original row's position among them."""
         place = _projection(self.X)
-        keys = np.vstack([self.attribute, self.checked, self.votes.T, place])
+        keys = np.vstack([self.groups, self.attribute, self.checked, self.votes.T, place])
         order = np.lexsort(keys)
         first = np.append(True, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0))
         if not _are_copies(place[order][first], np.diff(np.flatnonzero(np.append(first, True)))):
@@ -59,20 +59,21 @@ class Rows:
         weights = np.bincount(position, self.weights)
         return replace(self.take(order[first]), weights=weights / weights.mean()), position
 
-    def sample(self, size: int, rng: np.random.Generator) -> tuple[Self, np.ndarray]:
-        """About `size` rows, weighted to stand for all. Small cells and checked rows stay whole."""
+    def sample(self, size: int, rng: np.random.Generator) -> tuple[Self, np.ndarray, np.ndarray]:
+        """About `size` rows, weighted to stand for all. Small cells and checked rows stay whole.
+
+        With their positions, and which of them a simple random sample would hold.
+        """
         if len(self) <= size:
-            return self, np.arange(len(self))
+            return self, np.arange(len(self)), np.ones(len(self), bool)
         cells = np.unique(self.attribute * self.classes + self.labels, return_inverse=True)[1]
-        counts = np.bincount(cells)
+        counts, draws = np.bincount(cells), rng.random(len(self))
         chance = np.maximum(size / len(self), size / (4 * len(counts) * counts)).clip(max=1)
         chance = np.where(self.checked < 0, chance[cells], 1)
-        kept = np.flatnonzero(rng.random(len(self)) < chance)
+        kept = np.flatnonzero(draws < chance)
         weights = (self.weights / chance)[kept]
-        return replace(self.take(kept), weights=weights / weights.mean()), kept
-
-    def folds(self, rng: np.random.Generator) -> np.ndarray:
-        return np.lexsort((rng.random(len(self)), self.labels)).argsort() % FOLDS
+        sample = replace(self.take(kept), weights=weights / weights.mean())
+        return sample, kept, draws[kept] < size / len(self)
 
 
 def _projection(X: Any) -> np.ndarray:
@@ -88,5 +89,5 @@ def _are_copies(places: np.ndarray, counts: np.ndarray) -> bool:
     """Copies nearly always share a label. Different people with equal columns often do not."""
     _, which, labellings = np.unique(places, return_inverse=True, return_counts=True)
     repeated = np.bincount(which, counts) > 1
-    enough = len(places) >= FEWEST_ROWS or counts.sum() < FEWEST_ROWS
+    enough = len(places) >= FEWEST_TO_INFER or counts.sum() < FEWEST_TO_INFER
     return enough and (labellings[repeated] > 1).sum() <= 0.1 * repeated.sum()

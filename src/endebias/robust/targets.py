@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from endebias.core.errors import named_errors
 from endebias.inputs.entry import enter
-from endebias.robust import summaries
 from endebias.robust.classifier import RobustClassifier
+from endebias.robust.learning import learn
+from endebias.robust.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,11 @@ class Targets:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, model: RobustClassifier) -> Self:
-        findings = model._result.findings
-        mass = summaries.balanced_mass(findings.posterior, summaries.removed(findings)).T
+    def of(cls, outcome: Outcome) -> Self:
+        mass = outcome.balanced_mass.T
         weights = mass.sum(axis=1)
         labels = mass / weights[:, None]
-        return cls(labels.astype("f4"), (weights / weights.mean()).astype("f4"), model.classes_)
+        return cls(labels.astype("f4"), (weights / weights.mean()).astype("f4"), outcome.classes)
 
 
 def training_targets(
@@ -45,7 +45,7 @@ def training_targets(
     """
     model = RobustClassifier(random_state, estimator="auto", cue=cue)
     with named_errors():
-        model._learn(entry := enter(X, y, sensitive_features=sensitive_features, verified=verified))
-    found = Targets.of(model)
+        entry = enter(X, y, sensitive_features=sensitive_features, verified=verified)
+        found = Targets.of(learn(model, entry)[0])
     labels = entry.spread(found.labels, 1 / len(found.classes))
     return Targets(labels, entry.spread(found.weights, 0), found.classes)

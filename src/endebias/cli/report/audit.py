@@ -8,7 +8,7 @@ import pandas as pd
 from endebias.cli.report.overview import Overview, Sheet
 from endebias.cli.report.rows import Advice
 from endebias.cli.source import Data
-from endebias.cli.story import HEADINGS
+from endebias.cli.story import HEADINGS, held_out_tables
 from endebias.inputs.notices import counted
 from endebias.review.audit import Audit
 
@@ -45,6 +45,8 @@ def _group_names(audit: Audit) -> list[str]:
 
 
 def _sheets(audit: Audit, group_names: list[str]) -> Iterator[Sheet]:
+    for title, table in held_out_tables(audit.held_out):
+        yield Sheet(title, table.reset_index(names="Model"))
     if len(audit.groups):
         yield _groups(audit.groups, group_names)
     yield _suspects(audit.accusations.reset_index(names=["group", "label"]))

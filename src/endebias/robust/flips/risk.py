@@ -3,31 +3,28 @@
 import numpy as np
 
 from endebias.robust.cue.mixture import Classes
-from endebias.robust.learners.base import Design
-from endebias.robust.learners.linear import fold_weights, ridge_path
-from endebias.robust.learners.softmax import calibrate, soft_label_loss
+from endebias.robust.linear import Design, ridge_path
+from endebias.robust.softmax import calibrate, soft_label_loss
 
 RIDGE = np.array([3e-3])
-CHANCE_ERRORS = 3.0
 
 
 def flip_risk(design: Design, labels: np.ndarray, guesses: np.ndarray) -> np.ndarray | None:
     """What each row's features add to its log-odds of a flip, if they add anything.
 
     Labels dispute held-out `guesses` where they were flipped, and where a row is hard. Hard rows
-    lie towards another class, so only a direction that holds in every class counts as risk.
+    lie towards another class, so only a direction that holds in most classes counts as risk.
     """
     classes = Classes.of(np.unique(guesses, return_inverse=True)[1])
     disputed = np.array([labels == guesses, labels != guesses], dtype="f4")
     offset = np.log(classes.averager @ disputed.T + 1e-3)[classes.labels].T
-    mass = disputed * classes.weights
-    loss = soft_label_loss(mass * fold_weights(design) * len(labels))
-    [step] = ridge_path(design, loss, offset, lambda _: 0.0, RIDGE)
-    score = classes.centred(step.held_out[1] - step.held_out[0])
+    mass = disputed * classes.weights * len(labels)
+    [fit] = ridge_path(design, lambda w: soft_label_loss(mass * w), offset, lambda _: 0.0, RIDGE)
+    score = classes.centred(fit.held_out[1] - fit.held_out[0])
     products = score * classes.centred(disputed[1])
     errors = np.sqrt(classes.averager**2 @ products**2) + 1e-12
     significance = np.sort(classes.averager @ products / errors)
-    if len(significance) < 2 or significance[(len(significance) - 1) // 2] < CHANCE_ERRORS:
+    if len(significance) < 2 or significance[(len(significance) - 1) // 2] < 3:
         return None
     factor, _, _ = calibrate(np.array([0 * score, score]), mass, offset)
     return (factor * score).clip(-5, 5)

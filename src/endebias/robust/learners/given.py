@@ -6,16 +6,21 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
-from endebias.robust.learners.base import Design, Fit, Lesson
+from endebias.robust.learners import Refit
+from endebias.robust.rows import Rows
+from endebias.robust.softmax import calibrate
 
 
 class Given:
     name = "your model"
 
-    def cross_fit(self, design: Design, lesson: Lesson) -> Fit:
-        # The probabilities already hold whatever the cue says, so it is taken out, not supplied.
-        scores = design.X.T - lesson.offset
-        return Fit(scores, lambda *_: np.transpose)
+    def cross_fit(self, rows: Rows, mass: np.ndarray, fold: np.ndarray) -> tuple[np.ndarray, Refit]:
+        factor, biases, _ = calibrate(rows.X.T, mass)
+
+        def balanced(X: np.ndarray) -> np.ndarray:
+            return (factor * X + biases).T
+
+        return balanced(rows.X), lambda *_: balanced
 
 
 def log_probabilities(probabilities: Any, classes: list[Any]) -> np.ndarray:

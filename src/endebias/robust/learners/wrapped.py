@@ -12,8 +12,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from endebias.inputs.frames import all_numbers, are_texts
 from endebias.inputs.notices import notice
-from endebias.robust.learners.base import Design, Fit, Lesson
-from endebias.robust.rows import FOLDS
+from endebias.robust.learners import Refit
+from endebias.robust.rows import Rows
 
 FLOOR = 1e-3  # for a probability: forests and neighbours give exactly 0
 
@@ -32,41 +32,37 @@ class Fitted:
 @dataclass(frozen=True)
 class Wrapped:
     estimator: Any
+    seed: int
 
     @property
     def name(self) -> str:
         return type(self.estimator).__name__
 
-    def cross_fit(self, design: Design, lesson: Lesson) -> Fit:
-        held_out = np.empty(lesson.mass.shape)
-        X = _rows_of(design)
-        for part in (design.fold == fold for fold in range(FOLDS)):
-            others = Design(_safe_indexing(X, ~part), None, design.fold[~part], design.seed)
-            model = self.refit(others, Lesson(lesson.mass[:, ~part], lesson.offset[:, ~part]))
-            held_out[:, part] = model(_safe_indexing(X, part))
-        return Fit(held_out, self.refit)
+    def cross_fit(self, rows: Rows, mass: np.ndarray, fold: np.ndarray) -> tuple[np.ndarray, Refit]:
+        held_out = np.empty(mass.shape)
+        for each in range(fold.max() + 1):
+            part, others = np.flatnonzero(fold == each), np.flatnonzero(fold != each)
+            model = self.refit(rows.take(others), mass[:, others])
+            held_out[:, part] = model(_safe_indexing(_readable(rows), part))
+        return held_out, self.refit
 
-    def refit(self, design: Design, lesson: Lesson) -> Fitted:
-        """Estimators take no offset, so a row weighs less where the offset favours its class."""
-        mass = lesson.mass * np.exp(-lesson.offset)
-        mass *= lesson.mass.sum(axis=1, keepdims=True) / (mass.sum(axis=1, keepdims=True) + 1e-12)
-        estimator = clone(self.estimator)
+    def refit(self, rows: Rows, mass: np.ndarray) -> Fitted:
+        estimator, X = clone(self.estimator), _readable(rows)
         unseeded = (k for k, v in estimator.get_params().items() if v is None and "random_st" in k)
-        estimator.set_params(**dict.fromkeys(unseeded, design.seed))
+        estimator.set_params(**dict.fromkeys(unseeded, self.seed))
         if has_fit_parameter(estimator, "sample_weight"):
-            labels, rows = np.nonzero(mass > mass.sum(axis=0) / (10 * len(mass)))
-            estimator.fit(
-                _safe_indexing(_rows_of(design), rows), labels, sample_weight=mass[labels, rows]
-            )
+            row, labels = np.nonzero(mass.T)
+            estimator.fit(_safe_indexing(X, row), labels, sample_weight=mass[labels, row])
         else:  # Systematic sampling: each class of each row, as often as its weight says.
-            marks = np.linspace(0, mass.sum(), mass.shape[1] + 2)[1:-1]
-            labels, rows = np.divmod(mass.cumsum().searchsorted(marks), mass.shape[1])
-            estimator.fit(_safe_indexing(_rows_of(design), rows), labels)
+            ends = mass.cumsum(dtype=float)
+            marks = np.linspace(0, ends[-1], len(rows) + 2)[1:-1]
+            labels, row = np.divmod(ends.searchsorted(marks), len(rows))
+            estimator.fit(_safe_indexing(X, row), labels)
         return Fitted(estimator, len(mass))
 
 
-def _rows_of(design: Design) -> Any:
-    return design.X if design.own is None else design.own
+def _readable(rows: Rows) -> Any:
+    return rows.X if rows.own is None else rows.own
 
 
 def own_rows(estimator: Any, X: Any, y: np.ndarray) -> pd.DataFrame | pd.Series | None:

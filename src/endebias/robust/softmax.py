@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
 # From logits (models × classes × rows) to the summed loss and its slope in each logit.
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -27,11 +26,12 @@ def soft_label_loss(mass: np.ndarray) -> Loss:
     return loss
 
 
-def noisy_label_loss(likelihood: np.ndarray, weights: np.ndarray) -> Loss:
-    """Minus the log-likelihood of observed labels, given P(observed label | true class)."""
+def forward_loss(likelihood: np.ndarray, weights: np.ndarray) -> Loss:
+    """Forward correction (Patrini et al. 2017), given P(a row's labels | true class)."""
 
     def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
-        p = softmax(scores, axis=-2)
+        p = np.exp(scores - scores.max(axis=-2, keepdims=True))
+        p /= p.sum(axis=-2, keepdims=True)
         joint = p * likelihood
         evidence = joint.sum(axis=-2, keepdims=True)
         return -(weights * np.log(evidence)).sum(dtype=float), weights * (p - joint / evidence)
@@ -52,7 +52,7 @@ def fit_softmax(
     penalty = np.append(np.full(Z.shape[1], ridge), 0.0)
     # The columns are uncorrelated, so the Hessian is nearly this diagonal and few steps suffice.
     variance = np.append((Z * Z).mean(axis=0), 1.0)
-    step = 1 / np.sqrt(0.1 * variance + penalty)
+    step, offset = 1 / np.sqrt(0.1 * variance + penalty), offset.astype(Z.dtype)
 
     def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         theta = scaled.reshape(start.shape) * step
@@ -70,7 +70,14 @@ def calibrate(
     scores: np.ndarray, mass: np.ndarray, offset: np.ndarray | float = 0.0
 ) -> tuple[float, np.ndarray, float]:
     """The factor and the class biases under which `scores` fit `mass` best, and the mean loss."""
-    loss, spread = soft_label_loss(mass / mass.sum()), scores.std() or 1.0
+    return rescale(scores, soft_label_loss(mass / mass.sum()), offset)
+
+
+def rescale(
+    scores: np.ndarray, loss: Loss, offset: np.ndarray | float = 0.0
+) -> tuple[float, np.ndarray, float]:
+    """The factor and the class biases that minimise a mean `loss`, and that minimum."""
+    spread = scores.std() or 1.0
     unit = scores / spread
 
     def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
@@ -79,6 +86,6 @@ def calibrate(
 
     # Separable classes would send the factor to infinity, and useless scores below zero.
     bounds = [(0.01, 20), *[(None, None)] * len(scores)]
-    start = np.append(1, np.zeros(len(scores)))
+    start = np.append(np.clip(spread, 0.5, 2), np.zeros(len(scores)))
     best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
     return best.x[0] / spread, best.x[1:], best.fun
