@@ -24,7 +24,7 @@ def shares(rows, flipped, rare):
 
 @pytest.fixture(scope="module")
 def planted():
-    case = gaussian(0, rows=3000, columns=20, shares=(0.4, 0.3, 0.3), minority=0.1, core=4)
+    case = gaussian(0, rows=3000, columns=40, shares=(0.4, 0.3, 0.3), minority=0.1, core=4)
     labels = case.noisy_labels(0.2, 0)
     return case.truth, labels, audit(case.X, NAMES[labels])
 
@@ -59,12 +59,12 @@ def test_probabilities_add_up_to_the_number_of_flips(planted):
 
 
 def test_clean_labels_are_hardly_accused():
-    case = gaussian(0, columns=20)
+    case = gaussian(0, columns=40)
     assert (audit(case.X, case.truth.target).rows.verdict == "mislabelled").mean() < 0.005
 
 
 def test_without_a_cue_it_still_catches_flips():
-    case = gaussian(0, rows=2000, columns=20, core=4, cue=0)
+    case = gaussian(0, rows=2000, columns=40, core=4, cue=0)
     labels = case.noisy_labels(0.2, 0)
     result = audit(case.X, labels)
     accused, flipped = result.rows.verdict == "mislabelled", labels != case.truth.target

@@ -46,7 +46,7 @@ def test_scikit_learn_conventions(estimator, check):
     ],
 )
 def test_nears_the_bayes_rule_and_finds_the_flip_rates(kind, rate, flip_rates):
-    case = gaussian(0, columns=20)
+    case = gaussian(0, columns=40)
     labels = case.noisy_labels(rate, 0, kind)
     model, worst = score(case, labels)
     assert plain_score(case, labels) < 0.8
@@ -55,7 +55,7 @@ def test_nears_the_bayes_rule_and_finds_the_flip_rates(kind, rate, flip_rates):
 
 
 def test_flips_that_depend_on_the_input_are_not_learnt():
-    case = gaussian(0, columns=20)
+    case = gaussian(0, columns=40)
     labels = case.noisy_labels(0.2, 0, "by_input")
     assert score(case, labels)[1] > 0.78 > plain_score(case, labels) + 0.2
 
@@ -81,7 +81,7 @@ def test_waterbirds_does_not_collapse(rate, kind, draw, real_data, tmp_path):
     ids=["imbalance", "cue in one class", "three classes", "weak core"],
 )
 def test_beats_logistic_regression_under_other_cues(options):
-    case = gaussian(1, columns=20, **options)
+    case = gaussian(1, columns=40, **options)
     labels = case.noisy_labels(0.2, 1)
     model, worst = score(case, labels)
     assert model.cue_found_
@@ -96,7 +96,7 @@ def test_finds_colour_although_its_rare_rows_pass_for_flips():
 
 
 def test_the_attribute_helps_where_the_cue_is_too_faint_to_find():
-    case = gaussian(0, columns=20, cue=2)
+    case = gaussian(0, columns=40, cue=2)
     labels = case.noisy_labels(0.2, 0)
     names = pd.Series(np.array(["land", "water"])[case.truth.attribute])
     model, given = score(case, labels, names)
@@ -106,7 +106,7 @@ def test_the_attribute_helps_where_the_cue_is_too_faint_to_find():
 
 @pytest.mark.parametrize("options", [{"cue": 0}, {"minority": 0.5}], ids=["absent", "unrelated"])
 def test_finds_no_cue_where_none_goes_with_the_class(options):
-    case = gaussian(0, columns=20, **options)
+    case = gaussian(0, columns=40, **options)
     model, worst = score(case, case.noisy_labels(0.2, 0))
     assert not model.cue_found_
     assert not model.cue_.any()
@@ -129,7 +129,7 @@ def test_distinct_classes_do_not_pass_for_a_cue(draw):
 
 
 def test_flips_between_particular_classes():
-    case = gaussian(0, rows=3000, columns=20, shares=(0.25,) * 4, core=4, cue=0)
+    case = gaussian(0, rows=3000, columns=40, shares=(0.25,) * 4, core=4, cue=0)
     truth = case.truth.target
     flipped = (np.random.default_rng(0).random(len(truth)) < 0.3) & (truth == 2)
     model, _ = score(case, np.where(flipped, 3, truth))
@@ -137,7 +137,7 @@ def test_flips_between_particular_classes():
 
 
 def test_row_attributes_recover_the_truth():
-    case = gaussian(2, columns=20, shares=(0.7, 0.3))
+    case = gaussian(2, columns=40, shares=(0.7, 0.3))
     truth = case.truth
     model, _ = score(case, case.noisy_labels(0.1, 2))
     assert (model.posterior_.argmax(axis=1) == truth.target).mean() > 0.97

@@ -84,7 +84,7 @@ def test_rows_of_no_weight_teach_nothing(rng):
 
 @pytest.mark.parametrize("draw", [0, 1, 2])
 def test_an_attribute_known_for_a_tenth_of_the_rows_is_spread(draw):
-    case = gaussian(draw, columns=20, cue=3)
+    case = gaussian(draw, columns=40, cue=3)
     known = np.where(np.arange(4000) < 400, case.truth.attribute, None)
     model = RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), known)
     assert len(model.group_flip_rates_) == 2
@@ -134,7 +134,7 @@ def test_a_wide_sparse_matrix_of_words(rng):
 @pytest.mark.parametrize("given", [False, True])
 def test_rows_beyond_the_sample_are_judged_as_well_as_those_in_it(given, monkeypatch):
     monkeypatch.setattr(method, "MOST_ROWS", 3000)
-    case = gaussian(0, rows=9000, columns=20)
+    case = gaussian(0, rows=9000, columns=40)
     attribute = case.truth.attribute if given else None
     model = RobustClassifier(0).fit(case.X, case.noisy_labels(0.2, 0), attribute)
     assert (model.posterior_.argmax(axis=1) == case.truth.target).mean() > 0.96
@@ -142,7 +142,7 @@ def test_rows_beyond_the_sample_are_judged_as_well_as_those_in_it(given, monkeyp
 
 
 def test_training_targets_give_every_cell_the_same_mass():
-    case = gaussian(0, columns=20)
+    case = gaussian(0, columns=40)
     targets = training_targets(
         case.X, case.noisy_labels(0.2, 0), sensitive_features=case.truth.attribute
     )
