@@ -116,7 +116,9 @@ def _encode_images(images: Images, model: Model, encoder: Any, folder: Path) -> 
     paths, features = images.paths, []
     if not (model.full_networks and model.first_block):
         if model.full_networks:
-            write_rows(pixel_batches(paths, images.crop), len(paths), folder / "pixels.npy")
+            frame = encoder.backbone.frame if images.crop.by_backbone else None
+            batches = pixel_batches(paths, images.crop, frame=frame)
+            write_rows(batches, len(paths), folder / "pixels.npy")
         return encoder(paths)
 
     def activations() -> Iterator[np.ndarray]:

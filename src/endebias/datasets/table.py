@@ -71,7 +71,7 @@ def load(
     inputs: np.ndarray | Images
     has_text = False
     if images:  # The profile's backbone reads them, and takes nothing else.
-        inputs = Images(pictures.existing_images(table, images[0]), Crop())
+        inputs = Images(pictures.existing_images(table, images[0]), Crop(by_backbone=True))
         lines = [f"The only input is the image in {images[0].name!r}"]
     else:
         training, networks = np.flatnonzero(folds[0] == TRAIN), Networks(encoder=encoder)
