@@ -17,7 +17,7 @@ methods:
 inferred_rules: []
 two_d: [paper, paper_20, nearest]
 
-# END's Appendix B fixes the settings, so only tau is searched.
+# END's Appendix B fixes the settings, so only tau is searched. Its `jtt` has the 50 copies.
 training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: bfloat16,
   per_dataset: [{dataset: celeba, epochs: 50}]}
 erm: {lr: 0.001, weight_decay: 0.0001, per_dataset: [{dataset: celeba, lr: 0.0001}]}

@@ -8,8 +8,11 @@ harder: {datasets: [waterbirds_deeper], rates: []}  # For the mechanism study al
 backbone: timm/resnet18.a1_in1k
 full_networks: true
 repeats: 3
-# Without MAE, no row's entropy passes this τ.
-methods: {baselines: [erm, jtt], end: [end], ablations: [end_without_regulariser], robust: [robust]}
+methods:
+  baselines: [erm, jtt, jtt_50]
+  end: [end]
+  ablations: [end_without_mae, end_without_regulariser, end_without_both]
+  robust: [robust]
 inferred_rules: []
 two_d: [small]
 
@@ -18,6 +21,7 @@ training: {epochs: 8, epoch_steps: 30, batch_size: 64, optimiser: sgd, decay: li
   search: first_repeat}
 erm: {lr: [0.005, 0.02, 0.08], weight_decay: 0.01}
 jtt: {lr: 0.01, weight_decay: 0.01, first_epochs: 2, copies: [1, 6, 50]}
+jtt_50: {lr: [0.0025, 0.01, 0.04], weight_decay: 0.01, first_epochs: 2}
 identifier: {lr: 0.01, weight_decay: 0.0001, regulariser: 0.3, temperature: 0.01, epochs: 3, epoch_steps: 75,
   decay: none}
 tau: [0.05]

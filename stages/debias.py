@@ -31,15 +31,10 @@ def main(scenario: str, rate: str, variant: str) -> None:
     output = cell.path(variant, "run")
     with cell_task(cell, variant, grid, *files) as task, atomic_folder(output) as folder:
         provenance.record(folder)
-        members = [m for m in all_members(task, grid) if sets[m.repeat, m.settings.tau].any()]
-        run_method(
-            partial(steps.debias, sets=sets),
-            task,
-            members,
-            cell.truth(),
-            folder,
-            cell.about().too_small,
-        )
+        members = all_members(task, grid)
+        empty = [m for m in members if not sets[m.repeat, m.settings.tau].any()]
+        fit = partial(steps.debias, sets=sets)
+        run_method(fit, task, members, cell.truth(), folder, cell.about().too_small, skipped=empty)
 
 
 if __name__ == "__main__":

@@ -14,12 +14,21 @@ from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.files import atomic_folder, write_text
 from endebias.core.probabilities import auc, calibration_error
 from endebias.core.scores import answers, small_groups, worst_group_accuracy
-from endebias.study.common.records import RunInfo, Scores
+from endebias.study.common.records import EMPTY_SET, RunInfo, Scores
 from endebias.study.evaluation import selection
-from endebias.study.evaluation.classification import accuracies, composition, pool_folds
+from endebias.study.evaluation.classification import ACCURACIES, accuracies, composition, pool_folds
 from stages.common import param, provenance, results_folder, run
 from stages.common.cell import Cell
 from stages.common.grid import expected_runs
+
+# The line of a repeat whose SCF sets are all empty.
+NO_MODEL = {
+    "privileges": "",
+    **dict.fromkeys(ACCURACIES, np.nan),
+    "trials": 0,
+    "settings": EMPTY_SET,
+    "set_size": 0,
+}
 
 
 def rules(cell: Cell, repeat: int, info: RunInfo) -> dict[str, selection.Rule]:
@@ -50,7 +59,12 @@ def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]
     """A row for each repeat and rule. Curves and chosen test predictions go to `details`."""
     folder, observed, truth = cell.path(method, "run"), cell.observed(), cell.truth()
     info, too_small, curves, chosen = RunInfo.read(folder), cell.about().too_small, [], {}
+    noise = float(cell.rate)
     for repeat in range(len(observed.labels)):
+        key = {"dataset": cell.scenario, "method": method, "noise": noise, "repeat": repeat}
+        if not Scores.exist(folder, repeat):
+            yield from (key | {"selection": name} | NO_MODEL for name in rules(cell, repeat, info))
+            continue
         recorded = Scores.read(folder, repeat)
         validation = answers(recorded.validation)
         train, test = observed.rows(repeat, TRAIN), observed.rows(repeat, TEST)
@@ -66,11 +80,7 @@ def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]
             predictions = answers(probabilities)
             chosen[f"{name}_repeat{repeat}"] = pd.Series(predictions, test, "Int64")
             curve[name] = scores.ravel()
-            row = {
-                "dataset": cell.scenario,
-                "method": method,
-                "noise": float(cell.rate),
-                "repeat": repeat,
+            row = key | {
                 "selection": name,
                 "privileges": " ".join(info.privileges),
                 **accuracies(predictions, truth[test], truth[train], too_small),
@@ -87,6 +97,8 @@ def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]
                 row |= composition(recorded.oversampled[trial], truth[train], labels)
             yield row
         curves.append(curve)
+    if not curves:
+        return
     stem = f"{cell.scenario}-{cell.rate}-{method}"
     pd.concat(curves).to_csv(details / f"{stem}-validation.csv", index=False, float_format="%.4f")
     pd.DataFrame(chosen).to_csv(details / f"{stem}-test.csv", index_label="row")

@@ -1,6 +1,7 @@
 """Figures of the identifier's first repeat at `noise`. Only the digits' galleries go into git."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,15 +21,21 @@ from stages.common.cell import Cell
 from stages.common.grid import expected_runs
 
 
-def identified(cell: Cell, variant: str) -> draw.Identified:
-    """With the τ that the rule `groups` chose."""
-    folder = cell.path(variant, "run")
+def chosen_tau(cell: Cell, folder: Path) -> float:
+    """The τ that the rule `groups` chose, or the largest if every SCF set is empty."""
+    trials = RunInfo.read(folder).trials
+    if not Scores.exist(folder, 0):
+        return max(trial["tau"] for trial in trials.values())
     recorded, validation = Scores.read(folder, 0), cell.observed().rows(0, VALIDATION)
     rule = selection.true_groups(cell.truth()[validation], cell.about().too_small)
     trial, _ = selection.best(rule.scores(answers(recorded.validation)))
+    return trials[recorded.trials[trial]]["tau"]
+
+
+def identified(cell: Cell, variant: str) -> draw.Identified:
     return draw.Identified(
         entropy=np.load(cell.path(variant, "select/sets", "repeat0.npz"))["uncertainty"],
-        tau=RunInfo.read(folder).trials[recorded.trials[trial]]["tau"],
+        tau=chosen_tau(cell, cell.path(variant, "run")),
         components=np.load(cell.path(variant, "identify/snapshots", "components.npy")),
     )
 
@@ -37,7 +44,8 @@ def pictures(data: str) -> Callable[[int], np.ndarray] | None:
     dataset = source.load(data)
     inputs, shape = dataset.inputs, dataset.image_shape
     if isinstance(inputs, Images):
-        return lambda row: read_pixels(inputs.paths[row], inputs.crop)
+        crop = replace(inputs.crop, by_backbone=False)  # A gallery loads no network.
+        return lambda row: read_pixels(inputs.paths[row], crop)
     if shape and isinstance(inputs, np.ndarray):
         return lambda row: np.pad(inputs[row].reshape(shape), [(0, 0), (0, 0), (0, 3 - shape[2])])
     return None

@@ -16,7 +16,7 @@ def main(scenario: str, rate: str, variant: str) -> None:
         for repeat in range(len(cell.observed().labels)):
             snapshots = np.load(cell.path(variant, "identify/snapshots", f"repeat{repeat}.npy"))
             values = scf.uncertainty(snapshots)
-            sets = scf.select(values, taus)
+            sets = scf.Gamma.fit(values).tails(values, taus)
             for tau in np.array(taus)[~sets.any(axis=1)]:
                 print(f"Repeat {repeat}: the SCF set is empty at τ = {tau}, so that τ is skipped.")
             np.savez(folder / f"repeat{repeat}.npz", uncertainty=values, taus=taus, sets=sets)

@@ -5,11 +5,13 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from pydantic import NonNegativeInt
 
+from endebias.core.data import Observed
 from endebias.core.files import digest
 from endebias.core.settings import Trial
 from endebias.study.runs.prepared import prepared_task
@@ -46,5 +48,9 @@ def cell_task(cell: Cell, method: str, trials: Sequence[Trial], *files: Path) ->
     """The cell's task. `files` are what else the run reads."""
     data = cell.about(), digest([cell.labels, *files])
     with checkpoints(cell, method, trials, data) as saved:
-        seed = param("seed", NonNegativeInt)
-        yield prepared_task(cell.prepared, cell.observed(), seed, start_torch(), saved)
+        yield watched_task(cell, cell.observed(), saved)
+
+
+def watched_task(cell: Cell, observed: Observed, saved: Checkpoints) -> Task:
+    seed = param("seed", NonNegativeInt)
+    return replace(prepared_task(cell.prepared, observed, seed, start_torch(), saved), watched=True)

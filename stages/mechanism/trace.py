@@ -1,23 +1,21 @@
 """Train END's identifier in one case of the mechanism study, and say what its SCF sets hold."""
 
 import pandas as pd
-from pydantic import NonNegativeInt
 
 from endebias.core.csv import write_csv
 from endebias.core.files import atomic_folder
 from endebias.end import steps
 from endebias.study.common.trials import trials
 from endebias.study.mechanism import Mechanism, head_only, trace
-from endebias.study.runs.prepared import prepared_task
 from stages import labels
 from stages.common import param, provenance, results_folder, run
 from stages.common.cell import Cell
-from stages.common.training import checkpoints, start_torch
+from stages.common.training import checkpoints, watched_task
 
 
 def main(name: str) -> None:
     case = {case.name: case for case in param("profile.mechanism", Mechanism).cases}[name]
-    cell, seed = Cell(case.data, str(case.noise)), param("seed", NonNegativeInt)
+    cell = Cell(case.data, str(case.noise))
     sections = cell.section("training"), cell.section("identifier"), case.identifier
     [settings], about = trials(steps.Identifier, cell.data, *sections), cell.about()
     described = {
@@ -31,7 +29,7 @@ def main(name: str) -> None:
     output = results_folder("data") / "mechanism" / name
     with checkpoints(case, settings, about) as saved, atomic_folder(output) as folder:
         provenance.record(folder)
-        task = prepared_task(cell.prepared, labels.observed(cell), seed, start_torch(), saved)
+        task = watched_task(cell, labels.observed(cell), saved)
         task = head_only(task) if case.head_only else task
         rows = pd.DataFrame(trace(task, settings, cell.truth()))
         write_csv(pd.DataFrame(described, rows.index).join(rows), folder / "sets.csv")

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from endebias.core.csv import write_csv
 from endebias.core.data import TEST, VALIDATION
 from endebias.core.scores import answers, mean_squared_error
-from endebias.study.common.records import RunInfo, Scores
+from endebias.study.common.records import EMPTY_SET, RunInfo, Scores
 from endebias.study.evaluation.regression import errors
 from endebias.study.evaluation.selection import best
-from endebias.study.reporting.end_tables import table2
+from endebias.study.reporting.end_tables import ERRORS, table2
 from stages.common import param, provenance, results_folder, run
 from stages.common.cell import Cell
 
@@ -20,15 +21,17 @@ def evaluate(cell: Cell, method: str) -> Iterator[dict[str, Any]]:
     folder, observed, truth = cell.path(method, "run"), cell.observed(), cell.truth()
     about = cell.about()
     for fold in range(len(observed.labels)):
+        key = {"dataset": cell.scenario, "method": method, "fold": fold}
+        if not Scores.exist(folder, fold):
+            unknown = dict.fromkeys([*ERRORS, "worst_group_size"], np.nan)
+            yield key | unknown | {"settings": EMPTY_SET, "set_size": 0}
+            continue
         recorded = Scores.read(folder, fold)
         losses = mean_squared_error(
             answers(recorded.validation), truth.target[observed.rows(fold, VALIDATION)]
         )
         trial, epoch = best(-losses)
-        yield {
-            "dataset": cell.scenario,
-            "method": method,
-            "fold": fold,
+        yield key | {
             **errors(
                 answers(recorded.test[trial, epoch]),
                 truth[observed.rows(fold, TEST)],

@@ -60,3 +60,18 @@ def test_tables_rebuild_from_git_alone(cold, warm):
     (warm.path / "metrics/quick/end_table1.md").unlink()
     warm.run("python -m stages.report")
     assert warm.read("metrics/quick/*") == cold.read("metrics/quick/*")
+
+
+def test_empty_scf_sets_are_a_result_and_every_table_is_made(warm):
+    warm.set({"profile.tau": 1e-200, "profile.regression.tau": 1e-200})
+    assert "SCF set is empty" in warm.run("dvc repro")
+    metrics = warm.path / "metrics/quick"
+    for table in ("end_table1", "end_table2", "end_table3", "leaderboard"):
+        lines = (metrics / f"{table}.md").read_text().splitlines()[4:]
+        assert {("| END" in line, "empty SCF set" in line) for line in lines} == {
+            (True, True),
+            (False, False),
+        }
+    summary = json.loads((metrics / "summary.json").read_text())["worst_group_accuracy"]
+    assert summary["end"] is None
+    assert summary["jtt"] is not None

@@ -48,7 +48,7 @@ def test_a_search_on_the_first_repeat_gives_the_full_searchs_scores(tmp_path):
 
 def test_a_repeat_that_lacks_the_best_trial_takes_the_next():
     members = [Member(r, t, None) for r in range(3) for t in range(3) if (r, t) != (2, 1)]
-    winners = _winners(members, {0: 0.1, 1: 0.9, 2: 0.5})
+    winners = _winners(members, {0: 0.1, 1: 0.9, 2: 0.5}, done={0})
     assert [(m.repeat, m.trial) for m in winners] == [(1, 1), (2, 2)]
 
 

@@ -42,11 +42,15 @@ class Gamma:
         """The value whose survival function is `tau`."""
         return float(special.gammainccinv(self.shape, tau) * self.scale)
 
+    def tails(self, values: np.ndarray, taus: Sequence[float]) -> np.ndarray:
+        """A mask (taus, rows) of the values above each τ's cutoff."""
+        return np.array([values > self.cutoff(tau) for tau in taus])
+
 
 def select(values: np.ndarray, taus: Sequence[float]) -> np.ndarray:
     """A mask (taus, rows) of the SCF set for each τ. Some may be empty, but not all."""
     gamma = Gamma.fit(values)
-    sets = np.array([values > gamma.cutoff(tau) for tau in taus])
+    sets = gamma.tails(values, taus)
     if not sets.any():
         needed = special.gammaincc(gamma.shape, values.max() / gamma.scale)
         raise EndebiasError(

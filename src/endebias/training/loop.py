@@ -9,13 +9,13 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm, trange
 
-from endebias.core.errors import EndebiasError
 from endebias.core.seeds import derive
 from endebias.core.settings import Schedule
 from endebias.training.checkpoints import Checkpoints
 from endebias.training.devices import autocast, seeded, send
 from endebias.training.inputs import Inputs, bundled
 from endebias.training.optimisers import Optimiser
+from endebias.training.vitals import DIVERGED, NotLearning, Vitals, positions
 
 # From a batch and its positions in `rows`, each member's loss on each row: (members, batch).
 Loss = Callable[[Any, Tensor], Tensor]
@@ -41,6 +41,7 @@ def train(
     *,
     counts: np.ndarray | None = None,
     observer: Observer | None = None,
+    vitals: Vitals | None = None,
     checkpoints: Checkpoints | None = None,
     name: str = "training",
 ) -> None:
@@ -67,19 +68,18 @@ def train(
         total = torch.zeros((), device=inputs.device)
         model.train()
         with seeded(derive(seed, "steps", epoch), inputs.device):
-            positions = send(order, inputs.device).split(schedule.batch_size)
+            places = send(order, inputs.device).split(schedule.batch_size)
             batches = inputs.batches(rows[order], schedule.batch_size)
-            for batch, position in zip(batches, positions, strict=True):
+            for batch, position in zip(batches, places, strict=True):
                 with autocast(inputs.device, schedule.precision):
-                    value = loss(batch, position).mean(-1).sum()
-                value.backward()
+                    value = loss(batch, position).mean(-1)
+                value.sum().backward()
                 optimiser.step(lr_factor)
-                total += value.detach()
-        if not total.isfinite():  # Once an epoch, as reading a value waits for the GPU.
-            raise EndebiasError(
-                f"The loss diverged to {total.item()} in epoch {epoch} of {name}. "
-                "Lower the learning rate (lr) or the weight decay."
-            )
+                total = total + value.detach()
+        # Once an epoch, as reading a value waits for the GPU.
+        causes = dict.fromkeys(positions(~total.isfinite()), DIVERGED)
+        if causes := causes or (vitals(epoch) if vitals else {}):
+            raise NotLearning({m: f"In epoch {epoch} of {name}, {c}." for m, c in causes.items()})
 
         finished = epoch == schedule.epochs
         if observer and (finished or epoch % schedule.evaluate_every == 0):

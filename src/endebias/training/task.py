@@ -24,6 +24,7 @@ class Task:
     seed: int
     features: np.ndarray | None = None  # frozen features, for methods that need no network
     checkpoints: Checkpoints | None = None
+    watched: bool = False  # whether a network that is not learning stops early
 
 
 def feature_task(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from endebias.training.networks import Network
 from endebias.training.optimisers import SGLD, Fused, Optimiser, Stacked
 from endebias.training.recorder import Record, Recorder, compact
 from endebias.training.task import Task
+from endebias.training.vitals import SAMPLE, Vitals
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,12 @@ class Trainer:
         epochs: int | None = None,
         temperature: float = 0.0,
         observer: loop.Observer | None = None,
+        network: Network | None = None,
     ) -> None:
-        """Run the loop. `counts` says how often each member sees each row in an epoch."""
+        """Run the loop. `counts` says how often each member sees each row in an epoch.
+
+        `network` is the one to watch, if `module` holds more.
+        """
         rows, first = self.rows(TRAIN), self.members[0]
         repeats = None
         if counts is not None and self.task.stacks:
@@ -122,12 +128,14 @@ class Trainer:
         if temperature:
             optimiser = SGLD(optimiser, len(rows), temperature)
         schedule = self.settings.model_copy(update={"epochs": epochs or self.settings.epochs})
+        size = f"-of{len(self.members)}" * (len(self.members) > 1)  # A team may lose members.
         loop.train(
             module, loss, optimiser, self.task.inputs, rows, schedule, self.seed(first, phase),
             counts=repeats,
             observer=observer,
+            vitals=self._vitals(network or module, schedule.epochs),
             checkpoints=self.task.checkpoints,
-            name=f"{phase}-repeat{first.repeat}-trial{first.trial}",
+            name=f"{phase}-repeat{first.repeat}-trial{first.trial}{size}",
         )  # fmt: skip
 
     def fit(
@@ -143,7 +151,9 @@ class Trainer:
         sparing = self.settings.search == "first_repeat" and not self.task.stacks
         recorder = Recorder(network, partial(self._scores, network), self.task.stacks, sparing)
         loss = loss or self.plain_loss(network)
-        self.train("final", module or network, loss, counts=counts, observer=recorder)
+        self.train(
+            "final", module or network, loss, counts=counts, observer=recorder, network=network
+        )
         return recorder.record()
 
     def oversample(self, chosen: Tensor) -> Record:
@@ -151,6 +161,15 @@ class Trainer:
         record = self.fit(counts=1 + self.setting("copies") * chosen)
         record.oversampled = chosen.cpu().numpy()
         return record
+
+    def _vitals(self, network: nn.Module, epochs: int) -> Vitals | None:
+        if not (self.task.watched and isinstance(network, Network)):
+            return None
+        rows, settings = self.rows(TRAIN), self.settings
+        sample = np.linspace(0, len(rows) - 1, min(SAMPLE, len(rows))).astype(int)
+        predict = partial(loop.predict, network, self.task.inputs, rows[sample], settings)
+        steps = settings.epoch_steps or ceil(len(rows) / settings.batch_size)
+        return Vitals(network, predict, self.labels[:, sample], epochs, steps)
 
     def _scores(self, network: Network, part: int) -> np.ndarray:
         outputs = self.predict(network, part).cpu().numpy()

@@ -42,3 +42,17 @@ def test_gaps_to_erm_have_the_paired_t_interval(tmp_path):
     found = pd.read_csv(tmp_path / "t.csv").iloc[1][["interval_low", "interval_high"]].tolist()
     expected = ttest_rel(scores["end"], scores["erm"]).confidence_interval()
     assert found == pytest.approx(list(expected), abs=1e-4)
+
+
+def test_a_cell_says_how_many_of_its_scf_sets_were_empty(tmp_path):
+    nan = float("nan")
+    scores = {"erm": [0.5, 0.6, 0.4], "jtt_50": [0.1] * 3, "end": [0.7, nan, 0.5]}
+    runs = pd.DataFrame(scores).melt(var_name="method", value_name="worst_group_accuracy")
+    cell = {"dataset": "d", "noise": 0.3, "selection": "groups", "repeat": [0, 1, 2] * 3}
+    runs = runs.assign(**cell, accuracy=1.0, unweighted_accuracy=1.0)
+    about = {"d": {"caption": "", "published_as": "waterbirds"}}
+    table1(runs, pd.read_csv("published/end_table1.csv"), about, tmp_path / "t")
+    assert "0.600 ± 0.141 (empty SCF set in 1 of 3)" in (tmp_path / "t.md").read_text()
+    table = pd.read_csv(tmp_path / "t.csv").set_index("method")
+    assert table.worst_group_minus_erm["end"] == pytest.approx(0.15)
+    assert table.published_worst_group_accuracy["jtt_50"] == 0.027

@@ -9,12 +9,21 @@ from pydantic import BaseModel
 
 from endebias.core.settings import Schedule
 
+EMPTY_SET = "empty SCF set"  # stands for the settings of a repeat that has no final model
+
+
+def describe(settings: dict[str, Any]) -> str:
+    """A trial's own settings, without the schedule that all trials share."""
+    own = (item for item in settings.items() if item[0] not in Schedule.model_fields)
+    return " ".join(f"{key}={value}" for key, value in own)
+
 
 class RunInfo(BaseModel):
     """The trials of one method on one cell, and what the method was allowed to see."""
 
     trials: dict[int, dict[str, Any]]
     privileges: list[str]
+    failures: list[str] = []  # the trials that did not learn, and why
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -24,9 +33,7 @@ class RunInfo(BaseModel):
         return any(trial.get("search") == "first_repeat" for trial in self.trials.values())
 
     def describe(self, trial: int) -> str:
-        """A trial's own settings, without the schedule that all trials share."""
-        own = (item for item in self.trials[trial].items() if item[0] not in Schedule.model_fields)
-        return " ".join(f"{key}={value}" for key, value in own)
+        return describe(self.trials[trial])
 
 
 @dataclass(frozen=True)
@@ -35,9 +42,14 @@ class Scores:
 
     validation: np.ndarray
     test: np.ndarray
-    trials: np.ndarray  # keys of `RunInfo.trials`; a trial with an empty SCF set is absent
+    trials: np.ndarray  # keys of `RunInfo.trials`; absent if it failed, or its SCF set is empty
     epochs: np.ndarray
     oversampled: np.ndarray  # (trials, training rows)
+
+    @staticmethod
+    def exist(folder: Path, repeat: int) -> bool:
+        """They do unless all of the repeat's SCF sets are empty."""
+        return (folder / f"repeat{repeat}.npz").exists()
 
     @classmethod
     def read(cls, folder: Path, repeat: int) -> Self:

@@ -8,6 +8,8 @@ import pandas as pd
 from endebias.core.data import Truth
 from endebias.core.scores import group_means, worst_group_accuracy
 
+ACCURACIES = ("worst_group_accuracy", "accuracy", "unweighted_accuracy")
+
 
 def accuracies(
     predictions: np.ndarray, test: Truth, train: Truth, too_small: Collection[int] = ()
@@ -36,7 +38,8 @@ def pool_folds(runs: pd.DataFrame, too_small: Collection[int] = ()) -> pd.DataFr
     runs, left_out = runs.copy(), [f"group{group}_accuracy" for group in too_small]
     for _, folds in runs.groupby("selection"):
         by_group = folds.filter(regex=r"^group\d+_accuracy").drop(columns=left_out, errors="ignore")
-        runs.loc[folds.index, "worst_group_accuracy"] = by_group[by_group.mean().idxmin()]
+        if by_group.notna().any(axis=None):  # Folds with empty SCF sets have no scores.
+            runs.loc[folds.index, "worst_group_accuracy"] = by_group[by_group.mean().idxmin()]
     return runs
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy
 
 from endebias.core.intervals import paired_interval
 from endebias.study.reporting.names import (
@@ -12,6 +13,7 @@ from endebias.study.reporting.names import (
     HEADLINE,
     method_name,
     percent,
+    with_empty_sets,
     with_spread,
 )
 from endebias.study.reporting.tables import write_table
@@ -47,9 +49,9 @@ def table2(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem
     numbers = _summarise(runs, ["dataset", "method"], ERRORS, published, datasets)
     sizes = runs.groupby(["dataset", "method"], sort=False).worst_group_size
     numbers[["worst_group_size_min", "worst_group_size_max"]] = sizes.agg(["min", "max"]).to_numpy()
-    shown = _cells(numbers, ERRORS)
+    shown = _cells(numbers, ERRORS, runs.groupby(["dataset", "method"], sort=False))
     shown["Rows in the worst group"] = [
-        f"{low}–{high}" for low, high in sizes.agg(["min", "max"]).values
+        f"{low:.0f}–{high:.0f}" if low > 0 else "" for low, high in sizes.agg(["min", "max"]).values
     ]
     _against_erm(runs, ["dataset"], "fold", "worst_group_mse", numbers, shown)
     caption = (
@@ -71,7 +73,8 @@ def _against_erm(
     scores = runs.pivot(index=[*cell, repeat], columns="method", values=score).sort_index()
     for index, row in numbers[numbers.method != "erm"].iterrows() if "erm" in scores else []:
         pairs = scores.loc[tuple(row[cell])]
-        gaps = (pairs[row.method] - pairs.erm).to_numpy()
+        if not len(gaps := (pairs[row.method] - pairs.erm).dropna().to_numpy()):
+            continue
         gap = (gaps.mean(), *paired_interval(gaps))
         numbers.loc[index, ["worst_group_minus_erm", "interval_low", "interval_high"]] = gap
         text = "{:+.3f} [{:+.3f}, {:+.3f}]" if len(gaps) > 1 else "{:+.3f}"
@@ -80,6 +83,9 @@ def _against_erm(
 
 
 def _ordered(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
+    """JTT's row at 50 copies follows its tuned one."""
+    after = methods.index("jtt") + 1
+    methods = [*methods[:after], "jtt_50", *methods[after:]]
     kept = runs[runs.method.isin(methods) & (runs.selection == "groups")]
     order = pd.DataFrame({"a": pd.factorize(kept.dataset)[0], "b": kept.noise}, index=kept.index)
     return kept.loc[order.assign(c=kept.method.map(methods.index)).sort_values([*"abc"]).index]
@@ -88,12 +94,13 @@ def _ordered(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
 def _accuracy_table(
     title: str, runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem: Path
 ) -> None:
-    numbers = _summarise(runs, ["dataset", "method", "noise"], ACCURACIES, published, datasets)
+    keys = ["dataset", "method", "noise"]
+    numbers = _summarise(runs, keys, ACCURACIES, published, datasets)
     caption = (
         f"{title} Mean ± deviation over {runs.repeat.nunique()} repeats, selected on clean "
         "validation labels and groups. Average weights the groups by their training shares."
     )
-    shown = _cells(numbers, ACCURACIES)
+    shown = _cells(numbers, ACCURACIES, runs.groupby(keys, sort=False))
     shown.insert(1, "Noise", numbers.noise.map(percent))
     if _against_erm(runs, ["dataset", "noise"], "repeat", "worst_group_accuracy", numbers, shown):
         caption += " Brackets hold a paired 95% t interval over the repeats."
@@ -108,15 +115,18 @@ def _summarise(
         columns |= {score: (score, "mean"), spread: (score, "std")}
     ours = runs.groupby(keys, sort=False).agg(**columns).reset_index()
     in_paper = [datasets[name]["published_as"] or "" for name in ours.dataset]
-    cells = pd.MultiIndex.from_frame(ours[keys].assign(dataset=in_paper))
+    methods = ours.method.replace("jtt_50", "jtt")
+    cells = pd.MultiIndex.from_frame(ours[keys].assign(dataset=in_paper, method=methods))
     theirs = published.set_index(keys).reindex(cells).reset_index(drop=True)
     return ours.join(theirs.add_prefix("published_"))
 
 
-def _cells(numbers: pd.DataFrame, scores: Scores) -> pd.DataFrame:
+def _cells(numbers: pd.DataFrame, scores: Scores, runs: DataFrameGroupBy) -> pd.DataFrame:
+    empty = runs.size() - runs[next(iter(scores))].count()  # Only an empty set leaves no score.
     shown = pd.DataFrame({"Data": numbers.dataset, "Method": numbers.method.map(method_name)})
     for score, (heading, spread) in scores.items():
-        shown[heading] = list(map(with_spread, numbers[score], numbers[spread]))
+        means = map(with_spread, numbers[score], numbers[spread])
+        shown[heading] = list(map(with_empty_sets, means, empty, runs.size()))
         if f"published_{score}" in numbers and numbers[f"published_{score}"].notna().any():
             cells = zip(numbers[f"published_{score}"], numbers[f"published_{spread}"], strict=True)
             texts = [f"{mean:.3f} ± {sd:.2f}" if pd.notna(mean) else "" for mean, sd in cells]

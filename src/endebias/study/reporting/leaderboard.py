@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 
+from endebias.study.common.privileges import PRIVILEGES
 from endebias.study.reporting.figures import panels, save_figure
-from endebias.study.reporting.names import PRIVILEGES, RULES, method_name, percent
+from endebias.study.reporting.names import RULES, method_name, percent, with_empty_sets
 from endebias.study.reporting.tables import write_table
 
 KEYS = ["dataset", "selection", "method", "privileges", "noise"]
@@ -39,16 +40,17 @@ def standings(runs: pd.DataFrame, datasets: Mapping[str, Mapping[str, Any]]) -> 
         about = datasets[key[0]]
         too_small, pooled = about.get("too_small", ()), about.get("pooled", False)
         small = [f"group{g}_{part}" for g in too_small for part in ("accuracy", "count")]
-        counted = cell.drop(columns=small, errors="ignore")
-        low, high = bootstrap_interval(counted, np.random.default_rng(0), pooled)
+        counted = cell.drop(columns=small, errors="ignore").dropna(subset="worst_group_accuracy")
+        rng = np.random.default_rng(0)
+        low, high = bootstrap_interval(counted, rng, pooled) if len(counted) else (np.nan, np.nan)
         scores = cell[["worst_group_accuracy", "accuracy"]].mean().to_dict()
-        extra = {"low": low, "high": high, "repeats": len(cell), "trials": cell.trials.max()}
+        extra = {"low": low, "high": high, "repeats": len(counted), "trials": cell.trials.max()}
         rows.append(dict(zip(KEYS, key, strict=True)) | scores | extra)
     return pd.DataFrame(rows)
 
 
 def write_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], stem: Path) -> None:
-    rows = []
+    rows, repeats = [], board.repeats.max()
     for (dataset, rule), block in board.groupby(["dataset", "selection"], sort=False):
         ranking = block.groupby("method").worst_group_accuracy.mean().sort_values(ascending=False)
         for method in ranking.index:
@@ -60,10 +62,12 @@ def write_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], stem: Pa
                 "Training saw": ", ".join(["noisy labels", *seen]),
                 "Selection saw": RULES[rule],
             }
-            text = "{0.worst_group_accuracy:.3f} [{0.low:.2f}, {0.high:.2f}]".format
-            rows.append(row | {percent(c.noise): text(c) for c in cells.itertuples()})
+            for cell in cells.itertuples():
+                text = f"{cell.worst_group_accuracy:.3f} [{cell.low:.2f}, {cell.high:.2f}]"
+                row[percent(cell.noise)] = with_empty_sets(text, repeats - cell.repeats, repeats)
+            rows.append(row)
     caption = (
-        f"Worst-group test accuracy by noise rate: the mean of {board.repeats.max()} repeats, "
+        f"Worst-group test accuracy by noise rate: the mean of {repeats} repeats, "
         "with a 95% bootstrap interval over repeats and test rows. A method with one trial and no "
         "epochs ignores selection. "
         + " ".join(f"{name}: {captions[name]}." for name in board.dataset.unique())

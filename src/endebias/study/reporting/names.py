@@ -2,11 +2,14 @@
 
 from math import isnan
 
+from endebias.study.common.records import EMPTY_SET
+
 METHODS = {
     "erm": "ERM",
     "gce": "GCE",
     "lff": "LfF",
     "jtt": "JTT",
+    "jtt_50": "JTT, 50 copies",
     "hard": "hard",
     "end": "END",
     "end_without_both": "END without both",
@@ -30,10 +33,6 @@ RULES = {
     "worst_class": "noisy validation labels",
     "inferred_groups": "noisy validation labels, groups inferred",
 }
-PRIVILEGES = {
-    "training_attribute": "training attribute",
-    "validation_truth": "clean validation labels and groups",
-}
 
 
 def method_name(method: str) -> str:
@@ -42,6 +41,13 @@ def method_name(method: str) -> str:
 
 def percent(rate: float) -> str:
     return f"{100 * rate:g}%"
+
+
+def with_empty_sets(text: str, empty: int, repeats: int) -> str:
+    """A cell's text, which covers only the repeats that have a final model."""
+    if empty == repeats:
+        return EMPTY_SET
+    return f"{text} ({EMPTY_SET} in {empty} of {repeats})" if empty else text
 
 
 def with_spread(mean: float, deviation: float) -> str:

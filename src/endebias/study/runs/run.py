@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from inspect import signature
 from itertools import groupby
 from pathlib import Path
 
@@ -10,15 +9,20 @@ import numpy as np
 from safetensors.torch import save
 
 from endebias.core.data import TRAIN, VALIDATION, Truth
+from endebias.core.errors import EndebiasError
 from endebias.core.scores import answers, mean_squared_error, worst_group_accuracy
 from endebias.core.settings import Trial
-from endebias.study.common.records import RunInfo, Scores
+from endebias.study.common.privileges import declared
+from endebias.study.common.records import RunInfo, Scores, describe
 from endebias.training.recorder import Judge, Record
 from endebias.training.task import Task
 from endebias.training.trainer import Member, Trainer, teams
+from endebias.training.vitals import NotLearning
+
+Result = tuple[Member, Record, int]  # and its position in that record
 
 # A method gets one of these only by naming it as a parameter of its `fit`.
-PRIVILEGES: dict[str, Callable[[Truth, Trainer], object]] = {
+ON_OFFER: dict[str, Callable[[Truth, Trainer], object]] = {
     "training_attribute": lambda truth, trainer: truth.attribute[trainer.rows(TRAIN)],
     "validation_truth": lambda truth, trainer: truth[trainer.rows(VALIDATION)],
 }
@@ -36,40 +40,62 @@ def run_method(
     truth: Truth,
     folder: Path,
     too_small: Collection[int] = (),
+    skipped: Collection[Member] = (),
 ) -> None:
-    """Write each repeat's scores, and the weights that do best on the validation rows."""
+    """Write each repeat's scores, and the weights that do best on the validation rows.
+
+    A member that does not learn is left out, unless its repeat would then have none.
+    """
 
     def judge(repeat: int) -> Judge:
         held_out = truth[task.observed.rows(repeat, VALIDATION)]
         return Judge(partial(_merit, truth=held_out, too_small=too_small))
 
-    privileges = [name for name in PRIVILEGES if name in signature(fit).parameters]
+    privileges = declared(fit)
+    if lacking := [name for name in privileges if name not in ON_OFFER]:
+        raise EndebiasError(f"Only the benchmark offers {', '.join(lacking)} to a method.")
+    alive, failures = [member for member in members if member not in skipped], []
 
-    def train(chosen: Sequence[Member]) -> Iterator[tuple[Member, Record, int]]:
+    def give_up(member: Member, cause: str) -> None:
+        alive.remove(member)
+        failures.append(
+            f"Repeat {member.repeat}, {describe(member.settings.model_dump())}. {cause}"
+        )
+        if all(other.repeat != member.repeat for other in alive):
+            raise EndebiasError(f"No trial of this repeat learnt. {failures[-1]}")
+        print(f"Left out: {failures[-1]}")
+
+    def train(chosen: Sequence[Member]) -> Iterator[Result]:
         for team in teams(task, chosen):
             trainer, watcher = Trainer(task, team), judge(team[0].repeat)
-            given = {name: PRIVILEGES[name](truth, trainer) for name in privileges}
-            with watcher.watching():
-                record = fit(trainer, **given)
+            given = {name: ON_OFFER[name](truth, trainer) for name in privileges}
+            try:
+                with watcher.watching():
+                    record = fit(trainer, **given)
+            except NotLearning as error:
+                for position, cause in error.causes.items():
+                    give_up(team[position], cause)
+                yield from train([member for member in team if member in alive])
+                continue
             record.weights = watcher.kept.get(record, record.weights)
             yield from ((member, record, position) for position, member in enumerate(team))
 
     searches_once = members[0].settings.search == "first_repeat"
-    results = list(train([m for m in members if m.repeat == 0 or not searches_once]))
-    if searches_once:
-        merits = {m.trial: judge(0).merit(r.validation[at]).max() for m, r, at in results}
-        results += train(_winners(members, merits))
+    results = list(train([m for m in alive if m.repeat == alive[0].repeat or not searches_once]))
+    merits = {m.trial: judge(m.repeat).merit(r.validation[at]).max() for m, r, at in results}
+    while waiting := _winners(alive, merits, done={member.repeat for member, _, _ in results}):
+        results += train(waiting)
 
     for repeat, entries in groupby(results, key=lambda entry: entry[0].repeat):
         _write_repeat(list(entries), repeat, judge(repeat), folder)
     trials = {member.trial: member.settings.model_dump() for member in members}
-    info = RunInfo(trials=trials, privileges=privileges)
+    info = RunInfo(trials=trials, privileges=privileges, failures=failures)
     (folder / "run.json").write_text(info.model_dump_json(indent=1))
 
 
-def _winners(members: Sequence[Member], merits: dict[int, float]) -> list[Member]:
-    """Each later repeat's best trial by `merits`. It may lack some, as an SCF set can be empty."""
-    later = groupby((m for m in members if m.repeat), key=lambda member: member.repeat)
+def _winners(members: list[Member], merits: dict[int, float], done: set[int]) -> list[Member]:
+    """The best trial by `merits` of each repeat that is not done. A repeat may lack some."""
+    later = groupby((m for m in members if m.repeat not in done), key=lambda member: member.repeat)
     return [max(own, key=lambda m: merits.get(m.trial, -np.inf)) for _, own in later]
 
 
@@ -79,9 +105,7 @@ def _merit(scores: np.ndarray, truth: Truth, too_small: Collection[int]) -> np.n
     return worst_group_accuracy(answers(scores), truth.target, truth.group, too_small)
 
 
-def _write_repeat(
-    entries: list[tuple[Member, Record, int]], repeat: int, judge: Judge, folder: Path
-) -> None:
+def _write_repeat(entries: list[Result], repeat: int, judge: Judge, folder: Path) -> None:
     chosen_sets = [r.oversampled[i] for _, r, i in entries if r.oversampled is not None]
     scores = Scores(
         validation=np.stack([record.validation[i] for _, record, i in entries]),

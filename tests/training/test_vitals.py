@@ -1,0 +1,81 @@
+"""A network that is not learning stops early, with the cause."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from endebias.core.data import Observed
+from endebias.core.errors import EndebiasError
+from endebias.core.settings import Trial
+from endebias.study.common.records import RunInfo, Scores
+from endebias.training.task import feature_task
+from endebias.training.trainer import Member, Trainer
+from endebias.training.vitals import beats_a_constant
+from tests.toy_task import CPU, run, toy
+
+
+def watched():
+    task, truth = toy()
+    return replace(task, watched=True), truth
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "cause"),
+    [
+        ("biases.0", -1e3, "no unit of the last hidden layer"),
+        ("weights.1", 0, "same for every row"),
+    ],
+)
+def test_a_network_that_ignores_its_inputs_stops_after_one_epoch(part, value, cause):
+    trainer = Trainer(watched()[0], [Member(0, 0, Trial(epochs=50, lr=1e-30))])
+    network = trainer.network()
+    network.get_parameter(part).data.fill_(value)
+    network.output_bias().data.fill_(1)
+    with pytest.raises(EndebiasError, match=f"epoch 1 of .*{cause}"):
+        trainer.fit(network)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_network_no_better_than_a_constant_stops_after_a_quarter_of_its_epochs(classes):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=1000) if classes else rng.normal(size=1000)
+    task = feature_task(
+        rng.normal(size=(1000, 3)), Observed.for_training(labels), classes, [], 0, CPU
+    )
+    trial = Trial(epochs=40, batch_size=32, lr=1e-9)
+    with pytest.raises(EndebiasError, match=r"epoch 10 of .*no better than a constant"):
+        Trainer(replace(task, watched=True), [Member(0, 0, trial)]).fit()
+
+
+def test_learning_the_opposite_labels_or_the_median_beats_a_constant():
+    labels = torch.arange(200)[None] % 2
+    assert beats_a_constant(
+        torch.eye(2)[1 - labels] + 0.1 * torch.arange(200)[:, None] / 200, labels
+    )
+    skewed = torch.tensor([[0.0, 0, 1, 1, 100]])
+    assert beats_a_constant(torch.tensor([0.0, 0, 1, 1, 1])[None, :, None], skewed)
+    assert not beats_a_constant(torch.ones(1, 5, 1), skewed)
+
+
+def test_watching_changes_no_result(tmp_path):
+    task, truth = watched()
+    assert run("jtt", task, truth, tmp_path / "a") == run("jtt", toy()[0], truth, tmp_path / "b")
+
+
+@pytest.mark.parametrize("search", ["every_repeat", "first_repeat"])
+def test_a_bad_trial_is_left_out_and_the_rest_go_on(search, tmp_path):
+    task, truth = watched()
+    run("jtt", task, truth, tmp_path / "all", lr=[1e30, 0.05], search=search)
+    run("jtt", task, truth, tmp_path / "good", lr=0.05, search=search)
+    for repeat in range(2):
+        found, alone = (Scores.read(tmp_path / name, repeat) for name in ("all", "good"))
+        assert found.trials.tolist() == [1]
+        assert np.array_equal(found.validation, alone.validation)
+    assert "lr=1e+30" in RunInfo.read(tmp_path / "all").failures[0]
+
+
+def test_a_grid_of_bad_trials_stops_with_the_cause(tmp_path):
+    with pytest.raises(EndebiasError, match=r"No trial of this repeat learnt.*loss diverged"):
+        run("erm", *watched(), tmp_path / "run", lr=[1e29, 1e30])
