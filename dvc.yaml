@@ -16,7 +16,9 @@ stages:
     desc: Refuse bad params before anything trains.
     cmd: python -m stages.check_params
     deps:
-      - data/fingerprints
+      - data/fingerprints/stages.check_params
+      - data/fingerprints/endebias.datasets
+      - data/fingerprints/endebias.methods
     params:
       - params.yaml:
     outs:

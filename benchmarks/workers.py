@@ -15,7 +15,8 @@ from endebias.core.files import digest
 
 def cold_run(workers: int, clone: Path) -> dict[str, object]:
     subprocess.run(["git", "clone", "--quiet", ".", clone], check=True)
-    (clone / "dvc.lock").unlink(missing_ok=True)
+    for lock in clone.rglob("dvc.lock"):
+        lock.unlink()
     command = [sys.executable, "-m", "stages.parallel", f"--workers={workers}"]
     began = time.perf_counter()
     subprocess.run(command, cwd=clone, check=True)

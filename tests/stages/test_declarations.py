@@ -21,7 +21,7 @@ def test_a_stage_depends_on_the_code_that_it_runs(path):
     for name, stage in yaml.safe_load(path.read_text())["stages"].items():
         script = stage["cmd"].split()[2]
         code = {dep.removeprefix("data/fingerprints/") for dep in stage.get("deps", [])}
-        assert script in code or name in ("fingerprint", "check_params", "studies"), name
+        assert script in code or name in ("fingerprint", "studies"), name
         if script == "stages.train":
             assert "endebias.methods.${item.method}" in code, name
 

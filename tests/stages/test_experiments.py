@@ -42,7 +42,7 @@ def own(tmp_path):
 def test_a_temporary_experiment_sees_the_users_file_and_its_edits(own):
     for wrong in (10, 30):
         write_people(own, wrong)
-        own.run("dvc exp run --temp report")
+        own.run("dvc exp run --temp report", fork=wrong == 10)  # Once as a user would.
         commit = own.run("git for-each-ref --sort=-creatordate --count=1 refs/exps/*/*/*").split()[
             0
         ]

@@ -18,7 +18,7 @@ def test_a_pre_empted_job_requeues_and_resumes(tmp_path):
         output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
     assert b"Resuming" in b"".join(checkout.read("data/slurm/*.out").values())
-    assert "up to date" in checkout.run(f"dvc status --with-deps {target}")
+    assert not checkout.stages_run(f"dvc repro {target}")
 
     resumed = checkout.read("data/quick/**/snapshots/*")
     checkout.run("python -m stages.identify colored_mnist 0.2 end")
