@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # uv leaves byte-compiling to the first import. With this set, every stage would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro show test lowest lint bench gpu
+.PHONY: setup repro paper show test lowest lint bench gpu
 
 setup: .venv/installed
 
@@ -17,6 +17,10 @@ setup: .venv/installed
 # As `dvc repro`, with stages side by side.
 repro: setup
 	$(BIN)/python -m stages.parallel
+
+# The papers' tables at their own size, with Table 3 at 30% noise. Try ARGS=--dry first.
+paper: setup
+	$(BIN)/python -m stages.parallel -S profile=paper -S noise=0.3 $(ARGS)
 
 # DVC's own table has a column for every dependency and param, and a path in each metric's name.
 show: PROFILE = $(shell $(BIN)/python -c \
