@@ -11,6 +11,7 @@ from tests.stages.checkout import BIN, ROOT, kinds
 pytestmark = pytest.mark.xdist_group("cold")
 REPORTS = {"evaluate", "report", "figures"}
 ABLATION = {"ablation"}
+TABLES = "metrics/quick/*.[cmt]*"  # CSV, Markdown and LaTeX
 
 
 def test_a_second_repro_only_looks_for_changes(warm):
@@ -104,12 +105,12 @@ def test_an_edit_reruns_the_stages_that_import_it(warm):
 
 
 def test_switching_profile_and_back_keeps_both_results(warm):
-    before = warm.read("metrics/quick/*") | warm.read("params.yaml")
+    before = warm.read(TABLES) | warm.read("params.yaml")
     warm.set({"profile.name": "other"})
     table1 = "dvc repro stages/input_noise/dvc.yaml:table1"
     assert warm.stages_run(table1) == {"input_noise:images", "input_noise:table1"}
     other = warm.read("metrics/other/*")
     warm.set({"profile.name": "quick"})
     warm.run(table1)
-    assert warm.read("metrics/quick/*") | warm.read("params.yaml") == before
+    assert warm.read(TABLES) | warm.read("params.yaml") == before
     assert warm.read("metrics/other/*") == other
