@@ -10,6 +10,7 @@ from tabulate import tabulate
 
 from endebias.cli.source import Data
 from endebias.cli.terminal import printable, say
+from endebias.inputs.encoding import Array
 from endebias.inputs.examples import combined, read_attributes
 from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, listed
@@ -55,7 +56,8 @@ def investigate(data: Data, X: np.ndarray, options: Options) -> tuple[Outcome, A
         cue=cue if cue in CHOICES else "auto",
         flips="none" if options.trust_labels else "auto",
     )
-    encoded = Encoded(X, data.roles.inputs, repeated_id=data.repeated_id)
+    inputs = data.roles.inputs if X is data.X else [Array(width=X.shape[1])]
+    encoded = Encoded(X, inputs, repeated_id=data.repeated_id)
     model.fit(encoded, labels, attribute, verified=names[data.checked], groups=data.fold_by)
     return model.outcome_, read_off(model.outcome_, data.columns, examples.label_columns)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from endebias.review.traits import Trait
 
-FEWEST_ROWS = 30  # of the weak class, in a weak group
+FEWEST_IN_WEAK_GROUP = 30  # of the weak class, in a weak group
 BEAM, MOST_WEAK = 8, 3
 CHANCE_ERRORS = 4.0  # standard errors; a search over thousands of groups finds three by luck
 CLOSE_MATCH, EXACT_MATCH = 0.5, 0.97  # correlations between a description and its rows
@@ -57,7 +57,7 @@ def weak_groups(
         """For each trait together with `within`, in standard errors, in its weakest class."""
         sizes, errors = (members @ (values * within[:, None]) for values in (mass, missed))
         excess = (errors - usual * sizes) / np.sqrt(sizes * (usual * (1 - usual) + 0.01) + 1e-9)
-        weakest = np.where(sizes >= FEWEST_ROWS, excess, 0)[:, :-1].max(axis=1)
+        weakest = np.where(sizes >= FEWEST_IN_WEAK_GROUP, excess, 0)[:, :-1].max(axis=1)
         # Any good predictor's low end hides one class, so errors in all classes together rank it.
         return weakest + (weakest >= CHANCE_ERRORS) * excess[:, -1].clip(0)
 
