@@ -66,6 +66,10 @@ def fit(
     corrected: o.Corrected = None,
     labels: o.Labels = None,
     annotator: o.Annotator = None,
+    error: o.Errors = None,
+    readings: o.Readings = None,
+    precise: o.Precise = None,
+    predict_from: o.PredictFrom = None,
     identifier: o.Identifier = None,
     ignore: o.Ignore = None,
     categorical: o.Categorical = None,
@@ -248,6 +252,7 @@ def _dialect(decimal: str | None, encoding: str | None, missing: list[str] | Non
 
 def _source(**given: Any) -> Any:
     """From the options that `fit` and `audit` share."""
+    from endebias.cli.measurements import Measurements
     from endebias.cli.source import Source
     from endebias.inputs.embedded import Networks
 
@@ -260,6 +265,9 @@ def _source(**given: Any) -> Any:
         groups=given["group"] or [],
         dialect=_dialect(given["decimal"], given["encoding"], given["missing"]),
         networks=Networks(given["backbone"], given["encoder"]),
+        measurements=Measurements.parse(
+            *map(given.get, ("error", "readings", "precise", "predict_from"))
+        ),
         **named,
     )
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from endebias.cli import story
 from endebias.cli.held_out import write_held_out
+from endebias.cli.measurements import tell_inputs
 from endebias.cli.source import Data, Source
 from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
@@ -48,6 +49,7 @@ def run(
         "inputs": data.roles.inputs,
         "identifier": data.identifier,
         "missing": source.dialect.missing,
+        "calibration": data.calibration,
     }
     if method == "robust":
         with working("fitting"):
@@ -68,6 +70,7 @@ def run(
         write_held_out(scores, outcome, data)
         say(f"Wrote {scores}")
     source.write_corrected(data)
+    tell_inputs(data.calibration)
 
 
 def _robust(outcome: Outcome, about: dict[str, Any]) -> Model:

@@ -26,6 +26,7 @@ Method = StrEnum("Method", ["robust", "end", "plain"])
 Learner = StrEnum("Learner", ["auto", "linear", "trees"])
 Task = StrEnum("Task", ["classification", "regression"])
 Mark = StrEnum("Mark", ["point", "comma"])
+Inputs = StrEnum("Inputs", ["precise", "noisy"])
 Shares = StrEnum("Shares", ["balanced", "real"])
 
 
@@ -60,6 +61,21 @@ Decisions = Annotated[Path | None, file("Checked rows, as downloaded from the au
 Corrected = Annotated[
     Path | None,
     file("Write a copy of the data, in its format or as .csv, with the checked classes."),
+]
+Errors = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=SD", help="The standard deviation of its error. May be repeated."),
+]
+Readings = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=A,B", help="Columns that are readings of one thing. May be repeated."),
+]
+Precise = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=NOISY", help="Its precise value, in some rows. May be repeated."),
+]
+PredictFrom = Annotated[
+    Inputs | None, Option(help="With those three: which values the model will get.")
 ]
 Cue = Annotated[str, Option(metavar="auto|accept|off|COLUMN", help="Which cue to remove.")]
 TrustLabels = Annotated[bool, Option("--trust-labels", help="Every label is right.")]

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from endebias.cli.checks import Lines, classes_of
+from endebias.cli.measurements import Measurements
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
 from endebias.core.files import atomic
+from endebias.input_noise.measurements.calibration import Calibration
 from endebias.inputs.annotations import doubt_unrelated, item_numbers, widened
 from endebias.inputs.categories import as_text, codes
 from endebias.inputs.corrected import changed_copy, check_format
@@ -42,6 +44,7 @@ class Data:
     positions: np.ndarray  # in the file, of the rows of `examples.whole`
     lines: Lines
     given_identifier: str | None
+    calibration: Calibration | None  # that made some of the columns of `examples.table`
     fold_by: np.ndarray | None  # each row's person, site or period
     repeated_id: pd.Series | None
     copy: bytes = b""  # for --corrected
@@ -71,6 +74,7 @@ class Source:
     decisions: Path | None
     corrected: Path | None
     fold_by: str | None = None
+    measurements: Measurements | None = None
 
     def read(self) -> Data:
         self._check_options()
@@ -85,7 +89,7 @@ class Source:
             raise EndebiasError(f"{target!r} is a quantity, and checked rows need classes.")
 
         set_aside = [*self.ignore, *filter(None, (self.identifier, self.verified, self.fold_by))]
-        roles = examples.roles(set_aside, self.categorical, self.networks, prose=self.text)
+        examples, roles, calibration = self._roles(examples, set_aside)
         say(*roles.describe())
         identifier = self._identifier(examples, roles)
         positions = lines.table.cells.index.get_indexer(table.cells.index)
@@ -105,6 +109,7 @@ class Source:
             positions,
             lines,
             self.identifier,
+            calibration,
             self._fold_by(examples),
             roles.repeated_id(examples.table, self.identifier),
         )
@@ -115,6 +120,16 @@ class Source:
             with atomic(self.corrected) as draft:
                 draft.write_bytes(data.copy)
             say(f"Wrote {self.corrected}, with {data.corrections:,} of its labels corrected")
+
+    def _roles(
+        self, examples: Examples, set_aside: list[str]
+    ) -> tuple[Examples, Roles, Calibration | None]:
+        noisy, taken = self.measurements, [*set_aside, *self.categorical, *self.text]
+        measured = noisy.columns(examples, taken) if noisy else []
+        roles = examples.roles(
+            set_aside, self.categorical, self.networks, prose=self.text, measured=measured
+        )
+        return noisy.calibrate(examples, roles) if noisy else (examples, roles, None)
 
     def _with_copy(self, data: Data, out: Path) -> Data:
         """Made now, as the file may be edited during the fit. Suggestions change nothing."""
