@@ -9,6 +9,9 @@ Within a stratum they are Dirichlet-multinomial. Two small priors stand beside t
   stratum would add up to a bias, so the strata that make up one line of the table share theirs.
   It widens intervals, and moves no estimate.
 
+Spread over many strata, a prior would invent rows of a rare class, all of them mistakes. So in half
+of the draws a class gets nothing that is mere guesswork, and in the other half twice as much.
+
 The strata are those of the models and groups being scored. If the sample was drawn for others, a
 stratum's checks have unequal weights, and count for their effective number (Kish's).
 """
@@ -37,8 +40,10 @@ class Strata:
         self.roles = np.full((len(first), len(exam.classes)), roles - 1, np.int8)
         for role in reversed(range(roles - 1)):
             self.roles[every, self.opinions[:, role]] = role
-        sharing = np.stack([(self.roles == role).sum(axis=1) for role in range(roles)], axis=1)
-        self.shares = 1 / np.take_along_axis(sharing, self.roles, axis=1)
+        np.add.at(named := np.ones(exam.shape), (exam.groups[:, None], exam.opinions), 1)
+        named = named[self.groups]  # Other classes share by how often the group's rows name them.
+        sharing = np.stack([(named * (self.roles == r)).sum(axis=1) for r in range(roles)], axis=1)
+        self.shares = named / np.take_along_axis(sharing, self.roles, axis=1)
 
         lines = checks.sampled
         where, true = stratum[lines.row], checks.known[lines.row]
@@ -73,10 +78,15 @@ class Strata:
         pooled = _normalised(pooled + rng.gamma(JEFFREYS * self.possible, size=pooled.shape))
         block = numbered(lines, self.kinds)
         own = JEFFREYS * self.sizes / np.bincount(block, self.sizes)[block]
-        prior = shares * (BORROWED * pooled[:, self.kinds[:, None], roles] + own[:, None])
+        hides = 2 * rng.integers(2, size=(times, self.roles.shape[1]))
+        hides = hides[np.arange(times)[:, None, None], classes]
+        borrowed = BORROWED * pooled[:, self.kinds[:, None], roles]
+        borrowed *= np.where(self.shares[slots] < 1, hides, 1)
+        prior = shares * (borrowed + hides * own[:, None])
         if self.skipped.any():
             prior += self.skipped[:, None] * self._leaning(classes, shares > 0, rng)
-        return classes, rng.multinomial(self.unchecked, _normalised(weighed + rng.gamma(prior)))
+        rates = weighed + rng.gamma(prior) + 1e-300 * shares  # A gamma of a tiny shape may be 0.
+        return classes, rng.multinomial(self.unchecked, _normalised(rates))
 
     def _pooled(self, lent: np.ndarray, roles: np.ndarray) -> np.ndarray:
         """From times × strata × classes to times × kinds × roles."""
@@ -86,16 +96,17 @@ class Strata:
 
     def _slots(self, times: int, rng: np.random.Generator) -> tuple[Any, ...]:
         """Of many classes, a stratum has few that were named or found. One stands for the rest."""
-        other = self.opinions.shape[1]
-        rest = (self.roles == other) & (self.found == 0)
+        rest = (self.roles == self.opinions.shape[1]) & (self.found == 0)
         order, seen = np.argsort(rest, axis=1, kind="stable"), (~rest).sum(axis=1)
         slots, every = order[:, : seen.max() + 1], np.arange(len(order))[:, None]
-        shares = self.shares[every, slots] * (np.arange(slots.shape[1]) <= seen[:, None])
+        shares = self.shares[every, slots] * (np.arange(slots.shape[1]) < seen[:, None])
         classes = np.repeat(slots[None], times, axis=0)
         some = np.flatnonzero(rest.any(axis=1))
-        shares[some, seen[some]] *= rest[some].sum(axis=1)
-        stand_in = rng.integers(seen[some], order.shape[1], (times, len(some)))
-        classes[:, some, seen[some]] = order[some, stand_in]
+        left = (self.shares * rest)[some]
+        shares[some, seen[some]] = left.sum(axis=1)
+        lots = np.arange(len(some)) + rng.uniform(1e-6, 1 - 1e-6, (times, len(some)))
+        stand_ins = np.searchsorted(np.cumsum(_normalised(left)), lots) % rest.shape[1]
+        classes[:, some, seen[some]] = stand_ins
         return classes, (every, slots), shares
 
     def _leaning(self, classes: np.ndarray, used: np.ndarray, rng: np.random.Generator) -> Any:

@@ -13,7 +13,7 @@ from endebias.review.scoring.checks import Checks
 from endebias.review.scoring.exam import Exam, numbered
 from endebias.review.scoring.strata import Strata
 
-DRAWS, AT_ONCE = 2000, 200_000  # the second is draws × strata
+DRAWS, AT_ONCE = 1000, 200_000  # the second is draws × strata
 EVERY = -1
 
 
