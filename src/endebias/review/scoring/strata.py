@@ -29,7 +29,7 @@ BORROWED, JEFFREYS = 1.0, 0.5
 
 class Strata:
     def __init__(self, exam: Exam, checks: Checks) -> None:
-        self.of_row = stratum = numbered(exam.groups, *exam.opinions.T)
+        stratum = numbered(exam.groups, *exam.opinions.T)
         first = np.unique(stratum, return_index=True)[1]
         self.groups, self.opinions = exam.groups[first], exam.opinions[first]
         self.kinds, self.sizes = agreement(self.opinions), np.bincount(stratum)
@@ -48,12 +48,16 @@ class Strata:
         lines = checks.sampled
         where, true = stratum[lines.row], checks.known[lines.row]
         worth, done = _effective(lines, where), true >= 0
-        self.skipped = np.bincount(where, worth * lines.skipped, len(first))
+        lent = _effective(lines, self.kinds[where])
+        self.skipped, self.skipped_lent = (
+            np.bincount(where, each * lines.skipped, len(first))[:, None] for each in (worth, lent)
+        )
+        self.passed_over = np.bincount(where[~done], minlength=len(first))
         # Strata × classes: what the checks found, in their worth to the stratum and to its kind.
         self.found, self.lent = np.zeros((2, *self.roles.shape))
         where, true = where[done], true[done]
         np.add.at(self.found, (where, true), worth[done])
-        np.add.at(self.lent, (where, true), _effective(lines[done], self.kinds[where]))
+        np.add.at(self.lent, (where, true), lent[done])
         self.possible = np.zeros((self.kinds.max() + 1, roles))  # kinds × roles
         self.possible[self.kinds] = sharing > 0
 
@@ -71,22 +75,23 @@ class Strata:
         `lines` numbers the strata by the line of the table that they belong to.
         """
         classes, slots, shares = self._slots(times, rng)
-        found, roles = self.found[slots], self.roles[slots]
+        found, lent, roles = self.found[slots], self.lent[slots], self.roles[slots]
+        leaning = self._leaning(classes, shares > 0, rng) if self.skipped.any() else 0
+        found, lent = found + self.skipped * leaning, lent + self.skipped_lent * leaning
         # A check has one random weight in its stratum and the pool, or it would count twice.
         weighed = rng.gamma(found, size=classes.shape)
-        pooled = self._pooled(weighed * self.lent[slots] / found.clip(1e-9), roles)
+        pooled = self._pooled(weighed * lent / found.clip(1e-9), roles)
         pooled = _normalised(pooled + rng.gamma(JEFFREYS * self.possible, size=pooled.shape))
         block = numbered(lines, self.kinds)
         own = JEFFREYS * self.sizes / np.bincount(block, self.sizes)[block]
-        hides = 2 * rng.integers(2, size=(times, self.roles.shape[1]))
-        hides = hides[np.arange(times)[:, None, None], classes]
+        all_or_none = 2 * rng.integers(2, size=(times, self.roles.shape[1]))
+        guesswork = all_or_none[np.arange(times)[:, None, None], classes]
         borrowed = BORROWED * pooled[:, self.kinds[:, None], roles]
-        borrowed *= np.where(self.shares[slots] < 1, hides, 1)
-        prior = shares * (borrowed + hides * own[:, None])
-        if self.skipped.any():
-            prior += self.skipped[:, None] * self._leaning(classes, shares > 0, rng)
+        borrowed *= np.where(self.shares[slots] < 1, guesswork, 1)  # where classes share a role
+        prior = shares * (borrowed + guesswork * own[:, None])
         rates = weighed + rng.gamma(prior) + 1e-300 * shares  # A gamma of a tiny shape may be 0.
-        return classes, rng.multinomial(self.unchecked, _normalised(rates))
+        unseen = rng.multinomial(self.unchecked - self.passed_over, _normalised(rates))
+        return classes, unseen + self.passed_over[:, None] * leaning
 
     def _pooled(self, lent: np.ndarray, roles: np.ndarray) -> np.ndarray:
         """From times × strata × classes to times × kinds × roles."""
