@@ -75,3 +75,18 @@ stages:
     outs:
       - metrics/${profile.name}/benchmark: {cache: false, persist: true}
       - plots/${profile.name}/benchmark: {cache: false, persist: true}
+
+  true_scores:
+    desc: Measure the intervals that evaluate gives from a checked sample.
+    matrix:
+      of: ${profile.real.reports}
+    wdir: ../..
+    cmd: python -m stages.benchmark.true_scores
+    deps:
+      - data/fingerprints/stages.benchmark.true_scores
+      - data/${profile.name}/classification
+    params:
+      - seed
+      - profile.real
+    outs:
+      - metrics/${profile.name}/true_scores: {cache: false, persist: true}

@@ -38,6 +38,17 @@ class Case:
     training_rows: int
 
 
+class TrueScores(Strict):
+    """The study of `evaluate`'s intervals."""
+
+    datasets: list[str] = Field(default_factory=list)  # among the benchmark's
+    designed_on: list[str] = Field(default_factory=list)  # pooled apart from the others
+    flips: dict[Flips, Rate] = Field(default={"symmetric": 0.2})  # where no label is really wrong
+    test_rows: PositiveInt = 3000
+    checks: PositiveInt = 200
+    samples: PositiveInt = 30
+
+
 class Benchmark(Strict):
     datasets: list[str] = Field(default_factory=list)
     reports: list[Literal["leaderboard"]] = Field(default_factory=list)  # Empty turns it off.
@@ -52,6 +63,7 @@ class Benchmark(Strict):
     cases: list[Cases] = Field(default_factory=list)
     worlds: NonNegativeInt = 0
     first_world: NonNegativeInt = 1000  # Lower seeds are for developing the method.
+    true_scores: TrueScores = TrueScores()
 
     def schedule(self, dataset: str) -> Iterator[tuple[Case, int, list[str]]]:
         """A data set's cases, with repeats and contestants. The usual, if no entry names it."""
