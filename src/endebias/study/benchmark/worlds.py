@@ -17,7 +17,7 @@ from endebias.study.corruptions import Clean, corrupt
 WORLDS = "worlds"  # their data set, in the table of runs
 NEW_ROWS = 20_000
 CHECKED_ROWS = 200
-EMBEDDING_COLUMNS = 224  # A narrower array would be taken for a table.
+EMBEDDING_COLUMNS = 224
 RAREST_CELL = 10  # A world is drawn again if some cell expects fewer training rows.
 
 
