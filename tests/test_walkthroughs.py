@@ -39,6 +39,15 @@ def test_table(follow):
     assert json.loads(Path("scores.json").read_text())["worst"]["accuracy"] > 0.85
 
 
+def test_measurements(follow):
+    assert "The model expects precise values in 'clinic'" in follow("measurements.md")[1]
+    precise, noisy = (
+        json.loads(Path(name).read_text())["all"]["accuracy"]
+        for name in ("scores.json", "home_scores.json")
+    )
+    assert precise > 0.85 > noisy > 0.75
+
+
 def test_text(follow):
     names, said = follow("text.md")
     assert "lowest first: 'worker 4" in said

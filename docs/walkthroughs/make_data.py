@@ -1,7 +1,7 @@
 """Write the walk-throughs' data into the working folder.
 
-The loans and the reviews, with their annotators, are simulated. The digits are Alpaydin and
-Kaynak's (UCI; CC BY 4.0), from scikit-learn, with colours and wrong labels added.
+The loans, patients and reviews, with their annotators, are simulated. The digits are Alpaydin
+and Kaynak's (UCI; CC BY 4.0), from scikit-learn, with colours and wrong labels added.
 """
 
 from pathlib import Path
@@ -51,7 +51,25 @@ def digits(folder: Path) -> None:
         Image.fromarray((15 * ink.reshape(8, 8, 1) * colour).astype(np.uint8)).save(path)
 
 
+def patients(rows: int, wrong: float) -> pd.DataFrame:
+    age, smoker = rng.normal(55, 10, rows).round(), rng.random(rows) < 0.3
+    clinic = rng.normal(90 + 0.7 * age, 12).round()
+    referred = clinic + 8 * smoker + rng.logistic(0, 2, rows) > 135
+    return pd.DataFrame(
+        {
+            "age": np.where(rng.random(rows) < 0.02, np.nan, age),
+            "smoker": np.where(smoker, "yes", "no"),
+            "home": rng.normal(clinic + 10, 12).round(),
+            "clinic": clinic,
+            "referred": np.where(referred ^ (rng.random(rows) < wrong), "yes", "no"),
+        }
+    )
+
+
 loans(2000, wrong=0.15).to_csv("loans.csv", index=False)
 loans(2000, wrong=0).to_csv("test.csv", index=False)
 reviews(300).to_json("reviews.jsonl", orient="records", lines=True)
 digits(Path("digits"))
+measured = patients(2000, wrong=0.1)
+measured.assign(clinic=measured.clinic[:200]).to_csv("patients.csv", index=False)
+patients(2000, wrong=0).to_csv("new_patients.csv", index=False)
