@@ -90,3 +90,19 @@ stages:
       - profile.real
     outs:
       - metrics/${profile.name}/true_scores: {cache: false, persist: true}
+
+  measurements:
+    desc: Plant wrong labels and noisy inputs in the tables, and compare the corrections.
+    matrix:
+      of: ${profile.real.reports}
+    wdir: ../..
+    cmd: python -m stages.benchmark.measurements
+    deps:
+      - data/fingerprints/stages.benchmark.measurements
+      - data/fingerprints/endebias.study.benchmark.contestants
+      - data/${profile.name}/classification
+    params:
+      - seed
+      - profile.real
+    outs:
+      - metrics/${profile.name}/measurements: {cache: false, persist: true}
