@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from endebias.end.own_model import scf_indices, scf_weights
     from endebias.input_noise.classifier import InputNoiseClassifier
     from endebias.input_noise.measurements.transformer import RegressionCalibration
+    from endebias.quantities.regressor import RobustRegressor
     from endebias.review.audit import audit
     from endebias.review.scoring.evaluate import evaluate
     from endebias.robust.classifier import RobustClassifier
@@ -24,6 +25,7 @@ _MODULES = {
     "InputNoiseClassifier": "input_noise.classifier",
     "RegressionCalibration": "input_noise.measurements.transformer",
     "RobustClassifier": "robust.classifier",
+    "RobustRegressor": "quantities.regressor",
     "audit": "review.audit",
     "evaluate": "review.scoring.evaluate",
     "scf_indices": "end.own_model",
@@ -38,6 +40,7 @@ __all__ = [
     "InputNoiseClassifier",
     "RegressionCalibration",
     "RobustClassifier",
+    "RobustRegressor",
     "audit",
     "evaluate",
     "scf_indices",

@@ -104,7 +104,8 @@ def test_evaluate_gives_each_groups_count_and_wilson_interval(cli, loans):
 
 
 def test_a_quantity_is_fitted_and_scored(cli, loans):
-    assert "Saved the end model" in cli("fit loans.csv --target income --out model").out
+    said = cli("fit loans.csv --target income --method end --out model").out
+    assert "Saved the end model" in said
     squared = (predictions(cli).prediction - loans.frame.income) ** 2
     assert squared.mean() < 0.4 * loans.frame.income.var()
     cli("evaluate model loans.csv --group purpose --out scores.csv")

@@ -50,8 +50,7 @@ def test_unusable_labels_and_columns(command, labels, options, message, cli, loa
     ("line", "message"),
     [
         ("fit absent.csv --target y --out new", "absent.csv does not exist"),
-        ("fit loans.csv --target income --method robust --out new", "Give --method end"),
-        ("audit loans.csv --target income --out new", "like a quantity"),
+        ("audit loans.csv --target income --task classification --out new", "like a quantity"),
         ("predict model renamed.csv --out out.csv", "no column 'income'. Did you mean 'incomes'?"),
         ("predict . loans.csv --out out.csv", "not a folder written by fit"),
         ("evaluate model loans.csv --target branch", "not among the model's classes"),

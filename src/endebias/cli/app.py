@@ -51,9 +51,7 @@ def fit(
     data: o.Data,
     out: Annotated[Path, Option(metavar="MODEL_DIR", help="Where to save the model.")],
     target: o.Target = None,
-    method: Annotated[
-        o.Method | None, Option(help="[default: robust; for a quantity, end]")
-    ] = None,
+    method: Annotated[o.Method | None, Option(help="[default: robust]")] = None,
     task: o.Kind = None,
     scores: Annotated[Path | None, o.file("Write the held-out scores, as .json or .csv.")] = None,
     group: o.Groups = None,
@@ -209,6 +207,7 @@ def audit(
     probabilities: Annotated[
         Path | None, o.file("Your own model's held-out p_<class> for each row.")
     ] = None,
+    task: o.Kind = None,
     group: o.Groups = None,
     cue: o.Cue = "auto",
     learner: o.Learns = o.Learner.auto,
@@ -236,9 +235,10 @@ def audit(
     \b
     Examples:
       endebias audit loans.csv --target repaid --budget 100 --out audit
+      endebias audit houses.xlsx --target price --out audit
       endebias audit photos --out audit
     """
-    source = _source(**locals(), task=o.Task.classification)
+    source = _source(**locals())
     from endebias.cli import auditing, story
 
     with _on(device):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from endebias.cli import story
+from endebias.cli import quantities, story
 from endebias.cli.predicting import with_identifier
 from endebias.cli.predictions import read_predictions
 from endebias.cli.report.page import render
@@ -23,6 +23,8 @@ from endebias.review.verdicts import VERDICTS
 from endebias.robust.learners.given import Given, log_probabilities
 from endebias.saved.outputs import check_file, check_folder
 
+CSV, REPORT = "audit.csv", "report.html"
+
 
 def run(
     source: Source,
@@ -31,11 +33,14 @@ def run(
     budget: int,
     out: Path,
 ) -> None:
-    csv, report = out / "audit.csv", out / "report.html"
     check_folder(out)
-    check_file(csv, source.path, source.decisions, probabilities, source.corrected)
+    check_file(out / CSV, source.path, source.decisions, probabilities, source.corrected)
     with recorded_notices() as notices:
-        data = source.read()
+        data = replace(source, classes_first=True).read()
+    if not data.examples.classes:
+        if probabilities:
+            raise EndebiasError(f"{data.target!r} is a quantity, and --probabilities need classes.")
+        return _audit_quantity(source, data, options, budget, notices, out)
     features = data.X
     if probabilities:
         features = _own_model(probabilities, data, source)
@@ -45,13 +50,10 @@ def run(
         outcome, result = story.investigate(data, features, options)
     order = result.to_check(budget).row.to_numpy()
     page = render(result, data, order, list(story.findings(outcome)), notices)
-    with published(out) as draft:
-        (draft / report.name).write_text(page, encoding="utf-8", errors="replace")
-        write_csv(_lines(result, data, order), draft / csv.name)
+    _publish(page, _lines(result.rows, data, order), out)
 
     story.tell(outcome, result)
-    counts = result.rows.verdict.value_counts()
-    say(", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in VERDICTS))
+    _count_verdicts(result)
     for (group, label), line in result.accusations.head(24).iterrows():
         where = "" if group == "(all)" else f" in {group}"
         say(
@@ -59,7 +61,33 @@ def run(
             f"of {counted(line.rows, 'row')}"
         )
     source.write_corrected(data)
-    say(f"Wrote {csv} and {report}")
+    say(f"Wrote {out / CSV} and {out / REPORT}")
+
+
+def _audit_quantity(
+    source: Source, data: Data, options: story.Options, budget: int, notices: list[str], out: Path
+) -> None:
+    with working("auditing"):
+        outcome, result = quantities.investigate(data, options)
+    order = result.to_check(budget).row.to_numpy()
+    page = quantities.page(outcome, result, data, order, notices)
+    _publish(page, _lines(quantities.in_full(result.rows), data, order), out)
+
+    quantities.tell(outcome, result)
+    _count_verdicts(result)
+    source.write_corrected(data)
+    say(f"Wrote {out / CSV} and {out / REPORT}")
+
+
+def _publish(page: str, lines: pd.DataFrame, out: Path) -> None:
+    with published(out) as draft:
+        (draft / REPORT).write_text(page, encoding="utf-8", errors="replace")
+        write_csv(lines, draft / CSV)
+
+
+def _count_verdicts(result: Audit) -> None:
+    counts = result.rows.verdict.value_counts()
+    say(", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in VERDICTS))
 
 
 def _own_model(path: Path, data: Data, source: Source) -> np.ndarray:
@@ -73,9 +101,9 @@ def _own_model(path: Path, data: Data, source: Source) -> np.ndarray:
     return log_probabilities(found.probabilities[examples.rows][:, columns], classes)
 
 
-def _lines(result: Audit, data: Data, order: np.ndarray) -> pd.DataFrame:
+def _lines(lines: pd.DataFrame, data: Data, order: np.ndarray) -> pd.DataFrame:
     """A row without a label keeps its line, so that the lines match the input's."""
-    examples, lines = data.examples, result.rows
+    examples = data.examples
     if len(order):
         lines = lines.assign(check_order=pd.Series(np.arange(1, len(order) + 1), order, "Int64"))
     whole = examples.whole

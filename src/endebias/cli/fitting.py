@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from endebias.cli import story
+from endebias.cli import quantities, story
 from endebias.cli.held_out import write_held_out
 from endebias.cli.measurements import tell_inputs
 from endebias.cli.source import Data, Source
@@ -34,11 +34,7 @@ def run(
         )
     data = source.read()
     examples = data.examples
-    method = method or ("robust" if examples.classes else "end")
-    if method == "robust" and not examples.classes:
-        raise EndebiasError(
-            f"{data.target!r} is a quantity, and robust needs classes. Give --method end."
-        )
+    method = method or "robust"
     groups = [attribute.column for attribute in examples.attributes]
     about: dict[str, Any] = {
         "seed": options.seed,
@@ -51,7 +47,13 @@ def run(
         "missing": source.dialect.missing,
         "calibration": data.calibration,
     }
-    if method == "robust":
+    if method == "robust" and not examples.classes:
+        with working("fitting"):
+            found, result = quantities.investigate(data, options)
+        quantities.tell(found, result)
+        say("", f"Learner: {found.learner}")
+        model = quantities.saved(found, about)
+    elif method == "robust":
         with working("fitting"):
             outcome, result = story.investigate(data, data.X, options)
         story.tell(outcome, result)
@@ -67,7 +69,10 @@ def run(
     model.write(out)
     say(f"Saved the {model.about.method} model in {out}")
     if scores:
-        write_held_out(scores, outcome, data)
+        if examples.classes:
+            write_held_out(scores, outcome, data)
+        else:
+            quantities.write_held_out(scores, found, data)
         say(f"Wrote {scores}")
     source.write_corrected(data)
     tell_inputs(data.calibration)
@@ -96,7 +101,7 @@ def _network(data: Data, method: str, about: dict[str, Any]) -> tuple[Model, pd.
     if len(examples.label_columns) > 1:
         notice(f"The method {method} learns from each row's first label alone.")
     y, kind = (
-        np.where(data.checked < 0, examples.y, data.checked),
+        np.where(data.unchecked, examples.y, data.checked),
         ENDClassifier if examples.classes else ENDRegressor,
     )
     fitted = kind(random_state=seed)

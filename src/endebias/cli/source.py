@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from endebias.cli import checked_values
 from endebias.cli.checks import Lines, classes_of
 from endebias.cli.measurements import Measurements
 from endebias.cli.terminal import say
@@ -14,7 +15,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.files import atomic
 from endebias.input_noise.measurements.calibration import Calibration
 from endebias.inputs.annotations import doubt_unrelated, item_numbers, widened
-from endebias.inputs.categories import as_text, codes
+from endebias.inputs.categories import as_text, codes, is_missing
 from endebias.inputs.corrected import changed_copy, check_format
 from endebias.inputs.decisions import Matched, match_decisions
 from endebias.inputs.dialect import Dialect
@@ -27,6 +28,7 @@ from endebias.inputs.identity import row_keys
 from endebias.inputs.leaks import report_leaks
 from endebias.inputs.reading import read_table
 from endebias.inputs.roles import Roles
+from endebias.inputs.targets import FEWEST_IN_CLASS, evident_task
 from endebias.review.columns import of_table
 from endebias.review.traits import Columns
 from endebias.saved.outputs import check_file
@@ -40,7 +42,7 @@ class Data:
     X: np.ndarray
     columns: Columns
     identifier: str | None
-    checked: np.ndarray  # each row's checked class, or −1
+    checked: np.ndarray  # each row's checked class, or −1; of a quantity, its value or NaN
     positions: np.ndarray  # in the file, of the rows of `examples.whole`
     lines: Lines
     given_identifier: str | None
@@ -49,6 +51,10 @@ class Data:
     repeated_id: pd.Series | None
     copy: bytes = b""  # for --corrected
     corrections: int = 0
+
+    @property
+    def unchecked(self) -> np.ndarray:
+        return self.checked < 0 if self.examples.classes else np.isnan(self.checked)
 
     @cached_property
     def keys(self) -> np.ndarray:
@@ -75,25 +81,28 @@ class Source:
     corrected: Path | None
     fold_by: str | None = None
     measurements: Measurements | None = None
+    classes_first: bool = False  # whether numbers are classes wherever they can be
 
     def read(self) -> Data:
         self._check_options()
         lines = self._lines()
         target, checks = lines.label_columns[0], self._checks(lines)
-        table, label_columns = lines.filled(checks), lines.label_columns
+        task, label_columns = self._task(lines), lines.label_columns
+        values = checked_values.of(checks, lines) if task == "regression" else None
+        table = lines.filled(checks) if values is None else checked_values.filled(lines, values)
         if self.annotator:
             table, label_columns = widened(table, target, self.annotator, str(self.identifier))
-        examples = examples_of(table, label_columns, self.groups, self.task)
+        examples = examples_of(table, label_columns, self.groups, task)
         say(*examples.describe())
-        if not examples.classes and checks:
-            raise EndebiasError(f"{target!r} is a quantity, and checked rows need classes.")
 
         set_aside = [*self.ignore, *filter(None, (self.identifier, self.verified, self.fold_by))]
         examples, roles, calibration = self._roles(examples, set_aside)
         say(*roles.describe())
         identifier = self._identifier(examples, roles)
         positions = lines.table.cells.index.get_indexer(table.cells.index)
-        checked = self._checked(checks, lines, examples)
+        checked = (
+            self._checked(checks, lines, examples) if values is None else values[examples.rows]
+        )
         X = encode(examples.table, roles.inputs)
         columns = of_table(examples.table, roles.inputs, X)
         if examples.classes:
@@ -113,6 +122,8 @@ class Source:
             self._fold_by(examples),
             roles.repeated_id(examples.table, self.identifier),
         )
+        if checks:
+            say(f"Checked rows: {(~data.unchecked).sum():,}")
         return self._with_copy(data, self.corrected) if self.corrected else data
 
     def write_corrected(self, data: Data) -> None:
@@ -134,9 +145,12 @@ class Source:
     def _with_copy(self, data: Data, out: Path) -> Data:
         """Made now, as the file may be edited during the fit. Suggestions change nothing."""
         examples, lines = data.examples, data.lines
-        checked = np.full(len(examples.whole), -1)
+        checked = np.full(len(examples.whole), -1 if examples.classes else np.nan)
         checked[examples.rows] = data.checked
-        changes = lines.corrections(checked, examples.classes or [])
+        if examples.classes:
+            changes = lines.corrections(checked, examples.classes)
+        else:
+            changes = checked_values.corrections(lines, checked)
         changed = len({line for column in changes.values() for line in column})
         changes |= lines.moved_pictures(out)
         copy = changed_copy(lines.table, changes, out, data.target, self.dialect.encoding)
@@ -161,6 +175,20 @@ class Source:
         if self.annotator:
             return Lines(table, label_columns, item_numbers(table, str(self.identifier)))
         return Lines(table, label_columns, np.arange(len(table)))
+
+    def _task(self, lines: Lines) -> str:
+        """Several annotators give classes."""
+        table, cells = lines.table, lines.table.cells[lines.label_columns[0]]
+        if self.annotator or len(lines.label_columns) > 1:
+            if self.task == "regression":
+                raise EndebiasError("A quantity has one value a row: no --labels or --annotator.")
+            return "classification"
+        if self.task:
+            return self.task
+        cells = cells[~is_missing(cells, table.literal)]
+        if cells.empty or (self.classes_first and cells.value_counts().min() >= FEWEST_IN_CLASS):
+            return "classification"
+        return evident_task(table, cells)
 
     def _checks(self, lines: Lines) -> list[Matched]:
         """Decisions come last, as they overrule the column."""
@@ -195,6 +223,4 @@ class Source:
                 labels = codes(lines.table.cells[lines.label_columns[0]], classes)
                 doubt_unrelated(str(check.checked.name), found[lines.items], labels)
             checked = np.where(found < 0, checked, found)
-        if checks:
-            say(f"Checked rows: {(checked >= 0).sum():,}")
         return checked[examples.rows]

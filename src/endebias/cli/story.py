@@ -11,7 +11,7 @@ from tabulate import tabulate
 from endebias.cli.source import Data
 from endebias.cli.terminal import printable, say
 from endebias.inputs.encoding import Array
-from endebias.inputs.examples import combined, read_attributes
+from endebias.inputs.examples import Coded, combined, read_attributes
 from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, listed
 from endebias.review.audit import Audit, read_off
@@ -43,11 +43,7 @@ class Options:
 def investigate(data: Data, X: np.ndarray, options: Options) -> tuple[Outcome, Audit]:
     examples, cue = data.examples, options.cue
     named = [] if cue in CHOICES else read_attributes(examples.table, [cue], "to learn from")
-    group = combined([*examples.attributes, *named])
-    attribute = None
-    if group:
-        values = [f"{group.column} = {name}" for name in group.names]
-        attribute = np.array([*values, None], object)[np.where(group.unknown, -1, group.codes)]
+    attribute = attribute_names(combined([*examples.attributes, *named]))
     names = np.array([*(examples.classes or []), None], object)
     labels = names[examples.votes] if len(examples.label_columns) > 1 else names[examples.y]
     model = RobustClassifier(
@@ -60,6 +56,13 @@ def investigate(data: Data, X: np.ndarray, options: Options) -> tuple[Outcome, A
     encoded = Encoded(X, inputs, repeated_id=data.repeated_id)
     model.fit(encoded, labels, attribute, verified=names[data.checked], groups=data.fold_by)
     return model.outcome_, read_off(model.outcome_, data.columns, examples.label_columns)
+
+
+def attribute_names(group: Coded | None) -> np.ndarray | None:
+    if not group:
+        return None
+    values = [f"{group.column} = {name}" for name in group.names]
+    return np.array([*values, None], object)[np.where(group.unknown, -1, group.codes)]
 
 
 def held_out_tables(held_out: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

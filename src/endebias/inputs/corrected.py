@@ -25,6 +25,15 @@ from endebias.inputs.workbooks import table_sheet, with_cells
 Changes = Mapping[str, Mapping[int, str]]  # new text by column, and by the table's index
 
 
+class Figure(str):
+    """A quantity's new text. In a column of numbers it is written as one."""
+
+    @property
+    def number(self) -> int | float:
+        value = float(self.replace(",", "."))
+        return int(value) if value.is_integer() else value
+
+
 def check_format(data: Path, out: Path) -> None:
     """The copy has the data's format, or is a CSV."""
     kind = format_of(data)
@@ -129,8 +138,9 @@ def _json_lines(table: Table, changes: Changes, text: Text) -> Iterator[str]:
         known = {
             cell: token for other in (*spelt.values(), spelt[name]) for cell, token in other.items()
         }
+        numeric = any(token[0] not in '"n' for token in known.values())
         for number, value in texts.items():
-            line, token = lines[number - 1], known.get(value) or json.dumps(value)
+            line, token = lines[number - 1], known.get(value) or json.dumps(_typed(value, numeric))
             if not (span := _json_values(line).get(name)):
                 span, token = slice(*[line.rindex("}")] * 2), f", {json.dumps(name)}: {token}"
             lines[number - 1] = line[: span.start] + token + line[span.stop :]
@@ -154,8 +164,11 @@ def _workbook(table: Table, changes: Changes, target: str) -> bytes:
         columns = [place(name) for name in changes]
         # So that a class stays a number or a truth value, if it is one in the other rows.
         typed = {cell_text(v): v for row in rows for c in columns for v in row[c : c + 1]}
+        numeric = any(isinstance(value, int | float) for value in typed.values())
         values = {
-            number: {column: typed.get(text, text) for column, text in texts.items()}
+            number: {
+                column: typed.get(text, _typed(text, numeric)) for column, text in texts.items()
+            }
             for number, texts in _by_line(changes, place).items()
         }
         return with_cells(table.path, sheet, values)
@@ -170,8 +183,12 @@ def _parquet(table: Table, changes: Changes) -> bytes:
         field, order = whole.field(at), np.arange(len(whole))
         if pa.types.is_null(field.type):
             field = field.with_type(pa.string())
+        if pa.types.is_integer(field.type) and _has_fractions(texts):
+            field = field.with_type(pa.float64())
         order[list(texts)] = len(whole) + np.arange(len(texts))
-        added = pa.array(list(texts.values()), pa.string()).cast(field.type)
+        numeric = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
+        written = [str(_typed(text, numeric)) for text in texts.values()]
+        added = pa.array(written, pa.string()).cast(field.type)
         column = pa.chunked_array([*whole[at].cast(field.type).chunks, added]).take(order)
         whole = whole.set_column(at, field, column)
     parquet.write_table(whole, file := BytesIO())
@@ -185,11 +202,21 @@ def _arrays(table: Table, changes: Changes) -> bytes:
         values = arrays[name].ravel().tolist()
         typed = dict(zip(as_text(table.cells[name]), values, strict=True))
         for row, text in texts.items():
-            values[row] = typed.get(text, text)
-        kind = str if arrays[name].dtype.kind == "U" else arrays[name].dtype
+            values[row] = typed.get(text, _typed(text, arrays[name].dtype.kind != "U"))
+        kind: Any = str if arrays[name].dtype.kind == "U" else arrays[name].dtype
+        if arrays[name].dtype.kind in "iu" and any(isinstance(t, Figure) for t in texts.values()):
+            kind = np.result_type(kind, np.array(values))
         arrays[name] = np.array(values, kind).reshape(arrays[name].shape)
     np.savez(copy := BytesIO(), **arrays)
     return copy.getvalue()
+
+
+def _typed(text: str, numeric: bool) -> str | float:
+    return text.number if numeric and isinstance(text, Figure) else text
+
+
+def _has_fractions(texts: Mapping[int, str]) -> bool:
+    return any(isinstance(_typed(text, True), float) for text in texts.values())
 
 
 def _column_finder(above: Sequence[Sequence[str]]) -> Callable[[str], int]:

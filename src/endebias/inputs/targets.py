@@ -23,7 +23,7 @@ def evident_task(table: Table, cells: pd.Series) -> str:
     whole = bool((distinct == distinct.round()).all())
     if unreadable.mean() > 0.5 or len(distinct) <= (MOST_NUMBERED_CLASSES if whole else 2):
         return "classification"
-    if _rarely_repeats(cells) or (not whole and len(distinct) > MOST_NUMBERED_CLASSES):
+    if rarely_repeats(cells) or (not whole and len(distinct) > MOST_NUMBERED_CLASSES):
         return "regression"
     raise EndebiasError(
         f"The target {cells.name!r} holds {len(distinct):,} different numbers, which may be "
@@ -31,7 +31,7 @@ def evident_task(table: Table, cells: pd.Series) -> str:
     )
 
 
-def _rarely_repeats(cells: pd.Series) -> bool:
+def rarely_repeats(cells: pd.Series) -> bool:
     counts = cells.value_counts()
     return len(counts) > MOST_NUMBERED_CLASSES and counts.median() < FEWEST_IN_CLASS
 
@@ -39,7 +39,7 @@ def _rarely_repeats(cells: pd.Series) -> bool:
 def read_classes(table: Table, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     classes = categories(cells, literal=True)
     refuse_several_labels(table, cells, classes)
-    if _rarely_repeats(cells):
+    if rarely_repeats(cells):
         raise EndebiasError(
             f"{cells.name!r} has {cells.nunique():,} different values in {len(cells):,} rows, like "
             f"a quantity or an identifier. Classes need {FEWEST_IN_CLASS} rows each."

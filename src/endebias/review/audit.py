@@ -14,9 +14,11 @@ from endebias.inputs.featuriser import Encoded
 from endebias.inputs.leaks import report_leaks
 from endebias.inputs.notices import notice
 from endebias.inputs.per_row import INDEXED, in_order, is_default
+from endebias.quantities import regressor
 from endebias.review import columns as readable
 from endebias.review.fairness import accusations, unevenness
 from endebias.review.groups import group_values, groups_table
+from endebias.review.quantities import is_quantity, quantity_audit
 from endebias.review.traits import Columns
 from endebias.review.verdicts import review_order, verdicts
 from endebias.robust.arguments import first_votes, label_codes
@@ -64,13 +66,28 @@ def audit(
     cue: Any = "auto",
     groups: ArrayLike | None = None,
     flips: Literal["auto", "none"] = "auto",
+    task: Literal["classification", "regression"] | None = None,
 ) -> Audit:
     """Tell rows whose label is wrong from rows that are merely unusual for their class.
 
     The arguments are those of `RobustClassifier`. `probabilities` are your own model's for rows
     that it did not train on, with a column for each class in sorted order. X then only serves to
     name groups, and may be None.
+
+    `y` is a quantity if it holds fractions or numbers that rarely repeat, or if `task` says so.
+    The arguments are then those of `RobustRegressor`.
     """
+    if is_quantity(y, task):
+        if probabilities is not None or cue not in ("auto", "off", None, False):
+            raise EndebiasError("y is a quantity, and probabilities and a cue need classes.")
+        known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
+        with named_errors():
+            entry = enter(X, y, **known, groups=groups, quantity=True)
+            fitted = regressor.RobustRegressor(random_state, estimator=estimator, flips=flips)
+            encoded = regressor.learn(fitted, entry)
+        assert encoded.table is not None
+        columns = readable.of_table(encoded.table, encoded.inputs, encoded.features)
+        return _over_all_rows(Audit(**quantity_audit(fitted.outcome_, columns)), entry)
     model = RobustClassifier(random_state, estimator=estimator, cue=cue, flips=flips)
     with named_errors():
         unnamed = X is None and probabilities is not None

@@ -74,7 +74,8 @@ class Model:
         outputs = forward(self.layers, features)
         if self.about.trees_factor is None:
             return outputs
-        return outputs + self.about.trees_factor * tree_scores(self.trees, features)
+        scores = tree_scores(self.trees, features)
+        return outputs + self.about.trees_factor * (scores if self.about.classes else scores[:, 1:])
 
     def column_names(self) -> list[str]:
         names = [column.name for column in self.about.inputs]
