@@ -24,9 +24,9 @@ from endebias.review.verdicts import review_order, verdicts
 from endebias.robust.arguments import first_votes, label_codes
 from endebias.robust.claims import MODELS
 from endebias.robust.classifier import RobustClassifier
+from endebias.robust.flips.range import HARDLY_ANY
 from endebias.robust.learners.given import Given, log_probabilities
 from endebias.robust.learning import learn
-from endebias.robust.method import HARDLY_ANY
 from endebias.robust.outcome import Outcome
 
 

@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit, logit, softmax
 
 from endebias.robust.outcome import Outcome
+from endebias.robust.softmax import calibrate
 
 VERDICTS = ("mislabelled", "check", "rare", "typical", "not_judged")
 
@@ -31,7 +34,7 @@ def verdicts(outcome: Outcome) -> pd.DataFrame:
     findings, labels, likely = outcome.findings, given_labels(outcome), outcome.findings.posterior
     own, checked = (labels, np.arange(len(labels))), outcome.rows.checked
     unjudged = ~outcome.judged[labels] & (checked < 0)
-    proof = proof_needed(outcome.rarity[own] if findings.cue else 0.0)
+    proof = proof_needed(outcome.rarity[own] if outcome.removed else 0.0)
     wrong = 1 - findings.certain[own] > proof
     suspect = (1 - findings.posterior[own] > 0.5) | (_disputed(outcome, labels) & (checked < 0))
     rivals = np.where(np.arange(len(likely))[:, None] == labels, -1, likely).argmax(axis=0)
@@ -44,10 +47,29 @@ def verdicts(outcome: Outcome) -> pd.DataFrame:
             "label": outcome.classes[labels],
             "verdict": np.select(kinds, ["not_judged", "mislabelled", "check", "rare"], "typical"),
             "suggested_label": outcome.classes[suggested],
-            "p_mislabelled": (1 - likely[own]).clip(0, 1),
+            "p_mislabelled": _chance_wrong(outcome, labels),
             "rarity": rarity,
         }
     )
+
+
+def _chance_wrong(outcome: Outcome, labels: np.ndarray) -> np.ndarray:
+    """The posterior's, with the plain model's doubt of the label as a second opinion.
+
+    Flip rates that rest on the features alone can be far out for one class, and the plain model
+    needs none. It is not asked where there is a cue, as it would accuse the rare rows.
+    """
+    findings, rows, own = outcome.findings, outcome.rows, (labels, np.arange(len(labels)))
+    chances = (1 - findings.posterior[own]).clip(0, 1)
+    doubted = (rows.checked < 0) & (outcome.judged[labels] | ~outcome.judged.any())
+    if outcome.removed or outcome.settled or outcome.trusted or not doubted.any():
+        return chances
+    factor, biases, _ = calibrate(findings.plain, rows.shares * rows.weights)
+    plain = 1 - softmax(factor * findings.plain + biases[:, None], axis=0)[own]
+    ours, theirs = (logit(p[doubted].clip(1e-9, 1 - 1e-9)) for p in (chances, plain))
+    odds, share = ours / 2 + theirs, chances[doubted].mean().clip(1e-3, 0.9)
+    chances[doubted] = expit(odds + brentq(lambda b: expit(odds + b).mean() - share, -60, 60))
+    return chances
 
 
 def _disputed(outcome: Outcome, labels: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.special import softmax
 
 from endebias.robust.cue.values import Cue, probed
-from endebias.robust.flips.range import averaged
 from endebias.robust.flips.votes import Votes
 from endebias.robust.inference import Inference, attribute_cue
 from endebias.robust.linear import Design
@@ -43,7 +42,7 @@ def extend(
     evidence = shares[:, None, None] * (prior - flips.biases[:, None])
     posteriors = inference.posteriors(everything, evidence, Votes.of(everything))
     whole = Findings(
-        averaged(posteriors), posteriors[0], posteriors[2], softmax(prior, axis=0),
+        inference.range.averaged(posteriors), posteriors[0], posteriors[2], softmax(prior, axis=0),
         scores, scores.copy(), np.full(len(everything), -1), cue,
     )  # fmt: skip
     for name in vars(sample).keys() - {"cue"}:

@@ -22,7 +22,8 @@ from endebias.robust.method import Method
 from endebias.robust.outcome import Outcome
 from endebias.robust.rows import Rows
 
-MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS = 256, 2000  # Past these, trees take far longer than all else.
+# Past these, trees take far longer than all else. An embedding's columns suit them badly.
+MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS, MOST_EMBEDDED = 256, 2000, 64
 
 
 def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
@@ -39,8 +40,8 @@ def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
     )
 
     seed = check_random_state(model.random_state).randint(2**31 - 1)
-    linear, other = _learners(model.estimator, encoded.shape[1], len(classes), seed)
     plain, trusted = encoded.plain, model.flips == "none"
+    linear, other = _learners(model.estimator, plain, len(classes), seed)
     method = Method(linear, other, _policy(model.cue), plain, trusted)
     independent = arguments.without_echoes(votes)
     distinct, position = replace(rows, votes=independent).distinct()
@@ -71,12 +72,15 @@ def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
     return replace(outcome, cautions=[*grave, *mild]), encoded, featuriser
 
 
-def _learners(estimator: Any, columns: int, classes: int, seed: int) -> tuple[bool, Learner | None]:
+def _learners(
+    estimator: Any, plain: np.ndarray, classes: int, seed: int
+) -> tuple[bool, Learner | None]:
     """Whether the anchor may be linear, and what else it may be."""
     if isinstance(estimator, Given):
         return False, estimator
     if estimator is None or estimator in ("linear", "auto", "trees"):
-        narrow = columns <= MOST_TREE_COLUMNS and columns * classes <= MOST_TREE_OUTPUTS
+        most = min(MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS / classes)
+        narrow = len(plain) <= most and (~plain).sum() <= MOST_EMBEDDED
         trees = estimator == "trees" or (estimator == "auto" and narrow)
         return estimator != "trees", Trees() if trees else None
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict_proba")):

@@ -8,7 +8,6 @@ from scipy.special import softmax
 from endebias.robust import referee
 from endebias.robust.anchor import fit_anchor
 from endebias.robust.beyond_sample import extend
-from endebias.robust.flips.range import averaged
 from endebias.robust.inference import MOST_CLASSES, Inference, Policy, infer
 from endebias.robust.learners import Learner
 from endebias.robust.linear import Design
@@ -21,7 +20,6 @@ from endebias.robust.softmax import calibrate
 from endebias.robust.thresholds import equalise, hedge
 
 MOST_ROWS = 30_000  # to tune and infer on; the anchor trains on all
-HARDLY_ANY = 0.03  # a flip rate
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Method:
             inference = replace(inference, removed=False)
 
         findings = Findings(
-            averaged(posteriors), posteriors[0], posteriors[2], softmax(evidence.prior, axis=0),
+            inference.range.averaged(posteriors), posteriors[0], posteriors[2], softmax(evidence.prior, axis=0),
             model.held_out, anchor.held_out, np.where(scored, design.unit, -1), inference.cue,
         )  # fmt: skip
         if everything is not rows:
@@ -80,7 +78,10 @@ class Method:
         posteriors: np.ndarray,
     ) -> tuple[Opinion, float]:
         """The final model, and the second opinion's share of it."""
-        posterior, group = averaged(posteriors), np.unique(rows.attribute, return_inverse=True)[1]
+        posterior, group = (
+            inference.range.averaged(posteriors),
+            np.unique(rows.attribute, return_inverse=True)[1],
+        )
         transitions = _transitions(posteriors, rows, group)
         cells = referee.backward_corrected(rows.shares, rows.weights, group, transitions)
         model, share = anchor * (1 / anchor.spread), 0.0
@@ -90,12 +91,10 @@ class Method:
             second = second_opinion(rows, design, anchor, inference, posterior)
             second = second * (1 / second.spread)
             if not found:
-                model, share = referee.blend(
-                    model, second, cells, design.trains, _furthest(inference)
-                )
+                model, share = referee.blend(model, second, cells, design.trains, inference.range)
             # Removing a real shortcut lowers held-out accuracy, so there the referee asks less.
             elif self.cue == "accept" or referee.beats_chance(
-                second.held_out, rows.shares, found.likelihood
+                second, rows.shares, found.likelihood
             ):
                 model, share = second, 1.0
 
@@ -108,13 +107,6 @@ class Method:
         return model * calibrate(model.held_out, mass / (mass.sum(axis=1)[:, None] + 1e-9))[
             0
         ], share
-
-
-def _furthest(inference: Inference) -> float:
-    """Half way, while it is open whether there are many flips or none."""
-    flips = inference.range
-    known = flips.evident or flips.settled or flips.likeliest.transition.rates.max() < HARDLY_ANY
-    return 1.0 if known else 0.5
 
 
 def _transitions(posteriors: np.ndarray, rows: Rows, group: np.ndarray) -> np.ndarray:

@@ -10,11 +10,12 @@ from typing import Self
 
 import numpy as np
 
+from endebias.robust.flips.range import Range
 from endebias.robust.opinion import Opinion
 
 STEPS = np.array([0, 0.25, 0.5, 0.75, 1])
 CELL_SPREAD = 0.1  # how far a cell's accuracy usually lies from the others'
-BENEFIT = 0.05  # of the doubt: an average of two models is usually better than the plain one
+BENEFIT = 0.04  # of the doubt: the worst cell's accuracy that the second opinion may seem to cost
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def choices(scores: np.ndarray) -> np.ndarray:
     return (scores.argmax(axis=0) == np.arange(len(scores))[:, None]).astype("f4")
 
 
-def worst_cell(scores: np.ndarray, cells: Cells) -> float:
+def worst_cell(scores: np.ndarray, cells: Cells, flips: Range) -> float:
     """Averaged over the transition matrices. A cell that is hard to measure counts as average."""
     chosen = choices(scores)
     recalls, trust = (
@@ -66,34 +67,35 @@ def worst_cell(scores: np.ndarray, cells: Cells) -> float:
         1 / (cells.variances(chosen) + CELL_SPREAD**2),
     )
     usual = np.average(recalls, axis=(1, 2), weights=trust, keepdims=True)
-    return (usual + (recalls - usual) * trust * CELL_SPREAD**2).min(axis=(1, 2)).mean()
+    return (usual + (recalls - usual) * trust * CELL_SPREAD**2).min(axis=(1, 2)) @ flips.weights
 
 
 def blend(
-    anchor: Opinion, second: Opinion, cells: Cells, trains: np.ndarray, furthest: float
+    anchor: Opinion, second: Opinion, cells: Cells, trains: np.ndarray, flips: Range
 ) -> tuple[Opinion, float]:
     """The blend with the best worst cell, and the second opinion's share of it.
 
-    Each fold is scored with the blend that the other folds chose.
+    It goes at most half way while it is open whether there are many flips or none. Each fold is
+    scored with the blend that the other folds chose.
     """
-    steps = STEPS[furthest >= STEPS]
+    steps = STEPS if flips.decided else STEPS[STEPS <= 0.5]
     blends = [anchor * (1 - step) + second * step for step in steps]
 
     def choose(seen: Cells) -> int:
-        worst = [worst_cell(each.held_out, seen) for each in blends]
-        return int(np.argmax(worst + BENEFIT * steps * (1 - 0.6 * steps)))
+        worst = [worst_cell(each.held_out, seen, flips) for each in blends]
+        return int(np.argmax(worst + BENEFIT * steps))
 
     held_out = sum(blends[choose(cells.within(rows))].held_out * ~rows for rows in trains)
     chosen = choose(cells)
     return replace(blends[chosen], held_out=held_out), float(steps[chosen])
 
 
-def beats_chance(scores: np.ndarray, labels: np.ndarray, member: np.ndarray) -> bool:
+def beats_chance(opinion: Opinion, labels: np.ndarray, member: np.ndarray) -> bool:
     """Whether, in every group, the scores go with the labels or at least not against them.
 
     Flips weaken that link, but never reverse it.
     """
-    return bool((agreement(scores, labels, member) > -1).all())
+    return bool((agreement(opinion.held_out, labels, member) > -1).all())
 
 
 def agreement(scores: np.ndarray, labels: np.ndarray, member: np.ndarray) -> np.ndarray:

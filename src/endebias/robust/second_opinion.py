@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from endebias.robust.flips.range import averaged
 from endebias.robust.inference import Inference
 from endebias.robust.linear import RIDGES, Design, ridge_path
 from endebias.robust.opinion import Opinion, Scorer
 from endebias.robust.rows import Rows
 from endebias.robust.softmax import calibrate, soft_label_loss
+from endebias.robust.thresholds import undo_overshoot
 
 
 def second_opinion(
@@ -22,7 +22,9 @@ def second_opinion(
     cue = inference.cue if inference.removed else None
     adjustment = cue.adjustment(mass) if cue else np.zeros_like(mass)
     nested = evidence.nested(len(design.trains))
-    blind = averaged(inference.posteriors(rows, nested, evidence.votes)) * rows.weights
+    blind = (
+        inference.range.averaged(inference.posteriors(rows, nested, evidence.votes)) * rows.weights
+    )
     sizes = mass.mean(axis=1, keepdims=True) * rows.classes + 1e-9
     mass, blind = (mass / sizes).astype("f4"), (blind / sizes).astype("f4")
 
@@ -31,7 +33,7 @@ def second_opinion(
     offset = adjustment + base.held_out
 
     def held_out_loss(scores: np.ndarray) -> float:
-        return calibrate(scores + base.held_out, mass, adjustment)[2] * mass.sum()
+        return soft_label_loss(mass)(scores + offset)[0]
 
     ridges = RIDGES if curved else RIDGES[2:]
     path = ridge_path(design, lambda w: soft_label_loss(blind * w), offset, held_out_loss, ridges)
@@ -39,6 +41,8 @@ def second_opinion(
     fit = path[max(int(np.argmin([step.loss for step in path])) - 1, 0)]
     theta = fit.refit(design.Z, lambda w: soft_label_loss(mass * w), offset)
     opinion = base + Opinion(Scorer(*design.space.restore(theta)), fit.held_out)
-    # With the adjustment, the few rare rows alone have placed the threshold. All rows get a say.
+    if cue:
+        opinion = undo_overshoot(opinion, design, adjustment, mass)
+    # The few rare rows would place the threshold badly, so all rows place it, without the cue.
     factor, biases, _ = calibrate(opinion.held_out, mass)
-    return opinion.shifted(biases / factor / 2)
+    return opinion.shifted(biases / factor)

@@ -89,3 +89,11 @@ def rescale(
     start = np.append(np.clip(spread, 0.5, 2), np.zeros(len(scores)))
     best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
     return best.x[0] / spread, best.x[1:], best.fun
+
+
+def normalised(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The softmax over the first axis, and the logarithm of what it divides by."""
+    peak = scores.max(axis=0)
+    odds = np.exp(scores - peak)
+    total = odds.sum(axis=0)
+    return odds / total, np.log(total) + peak

@@ -92,6 +92,24 @@ def hedge(opinion: Opinion, design: Design, X: np.ndarray, mass: np.ndarray) -> 
     )
 
 
+def undo_overshoot(
+    opinion: Opinion, design: Design, adjustment: np.ndarray, mass: np.ndarray
+) -> Opinion:
+    """A model can learn to oppose its logit adjustment. That shows within each class.
+
+    Leaning on the cue is left alone: the posterior leans on it too, and cannot judge that.
+    """
+    says = adjustment - adjustment.mean(axis=0)
+    within = says * mass.sum(axis=0) - (says @ mass.T / (mass.sum(axis=1) + 1e-9)) @ mass
+    overshoot = -(opinion.held_out * within).sum()
+    if overshoot <= 0 or sparse.issparse(design.Z):
+        return opinion
+    probe = _probe(design, says.T)
+    undone = Opinion(Scorer(probe.weights[1:], probe.biases[1:]), probe.held_out[1:])
+    # The model was given the adjustment once, so it can have opposed it at most once.
+    return opinion + undone * (overshoot / max((undone.held_out * within).sum(), overshoot))
+
+
 def _shifted(
     opinion: Opinion,
     design: Design,
@@ -124,12 +142,12 @@ def _shifted(
     return opinion + Opinion(Scorer(shifts @ basis.weights, shifts @ basis.biases), held_out)
 
 
-def _probe(design: Design, member: np.ndarray) -> Basis:
-    """A constant, and ridge regressions of the groups on Z."""
+def _probe(design: Design, values: np.ndarray) -> Basis:
+    """A constant, and ridge regressions of `values` on Z."""
     width = design.Z.shape[1]
-    theta, held_out = np.eye(1, width + 1, width), np.ones((1, len(member)))
-    if member.shape[1] > 1 and not sparse.issparse(design.Z):  # Else too wide to solve.
-        Z, values = np.column_stack([design.Z, held_out[0]]), member - member.mean(axis=0)
+    theta, held_out = np.eye(1, width + 1, width), np.ones((1, len(values)))
+    if values.shape[1] > 1 and not sparse.issparse(design.Z):  # Else too wide to solve.
+        Z, values = np.column_stack([design.Z, held_out[0]]), values - values.mean(axis=0)
         gram, moment = (
             Z.T @ Z + np.diag(np.append(np.full(width, 1e-4 * len(Z)), 1e-6)),
             Z.T @ values,

@@ -36,7 +36,9 @@ def effect_weights(membership: np.ndarray, classes: Classes) -> np.ndarray:
     return weighted @ np.linalg.pinv(weighted.T @ design, rcond=1e-4, hermitian=True)
 
 
-def candidates(X: np.ndarray, classes: Classes, neighbours: csr_array) -> Iterator[Candidate]:
+def candidates(
+    X: np.ndarray, classes: Classes, neighbours: csr_array, thorough: bool
+) -> Iterator[Candidate]:
     """Local optima from several starts, in the whitened coordinates `X`."""
     means, spread = (classes.averager @ X).T, classes.centred(X)
     # A subclass moves whole neighbourhoods, so it vanishes from `local`. A weak cue remains.
@@ -46,7 +48,9 @@ def candidates(X: np.ndarray, classes: Classes, neighbours: csr_array) -> Iterat
         (spread, _shared_part(means, spread, classes)),
         (local, local.T @ (local @ means * classes.weights[:, None])),
     ]
-    for usual, (view, start), tail in product(_groupings(means.T), starts, TAILS):
+    for usual, (view, start), tail in product(
+        _groupings(means.T), starts, TAILS if thorough else TAILS[:1]
+    ):
         expected = np.eye(usual.max() + 1, dtype="f4")[usual]
         scores = X @ (start @ (expected / expected.sum(axis=0)))
         leverage = np.einsum("ij,ij->i", view, spread)[:, None]
@@ -92,7 +96,7 @@ def _relabel_tails(
     """Give the `tail` of each class that lies nearest to another mode that mode's value."""
     own, values = usual[classes.labels], np.eye(scores.shape[1], dtype="f4")
     densities = log_densities(scores, values[own], classes.weights)
-    rivals = np.where(values[own], -np.inf, densities)
+    rivals = np.where(np.arange(len(values))[:, None] == own, -np.inf, densities.T).T
     margin = densities[np.arange(len(own)), own] - rivals.max(axis=1)
     limits = np.array([np.quantile(margin[share > 0], tail) for share in classes.averager])
     return values[np.where(margin <= limits[classes.labels], rivals.argmax(axis=1), own)]

@@ -14,11 +14,11 @@ MIN_ROWS = 5  # that go against the cue, for a class to testify
 
 
 def best_candidate(
-    Z: np.ndarray, classes: Classes, neighbours: csr_array
+    Z: np.ndarray, classes: Classes, neighbours: csr_array, thorough: bool
 ) -> tuple[float, np.ndarray]:
     """The strongest evidence for any candidate, and the likelihoods under that one's modes."""
     X = whiten(Z, classes)
-    scored = ((evidence(X, classes, c), c) for c in candidates(X, classes, neighbours))
+    scored = ((evidence(X, classes, c), c) for c in candidates(X, classes, neighbours, thorough))
     strength, best = max(scored, key=lambda pair: pair[0])
     # Not the membership, which has seen each row's label and would vouch for it.
     return strength, softmax(log_densities(best.scores, best.membership, classes.weights), axis=1)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from endebias.robust.softmax import normalised
+
 
 @dataclass(frozen=True)
 class Classes:
@@ -21,7 +23,7 @@ class Classes:
 
     def centred(self, values: np.ndarray) -> np.ndarray:
         """`values` (rows × columns) less the mean of each row's class."""
-        return values - (self.averager @ values)[self.labels]
+        return values - (self.averager @ values).take(self.labels, axis=0)
 
 
 def log_densities(scores: np.ndarray, membership: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -29,26 +31,27 @@ def log_densities(scores: np.ndarray, membership: np.ndarray, weights: np.ndarra
 
     `scores` and `membership` are rows × modes. Only differences between a row's scores count.
     """
-    points = scores[:, 1:] - scores[:, :1].astype(float)
-    points -= weights @ points
-    mass = membership * weights[:, None]
-    sizes = mass.sum(axis=0) + 1e-12
-    centres = mass.T @ points / sizes[:, None]
-    total = (points.T * weights) @ points
-    variances, axes = np.linalg.eigh(total - (centres.T * sizes) @ centres)
+    scores = np.ascontiguousarray(scores.T, float)  # NumPy sums over a short last axis slowly.
+    points, mass = scores[1:] - scores[:1], np.ascontiguousarray(membership.T) * weights
+    points -= (points @ weights)[:, None]
+    sizes = mass.sum(axis=1) + 1e-12
+    centres = points @ mass.T / sizes
+    total = (points * weights) @ points.T
+    variances, axes = np.linalg.eigh(total - (centres * sizes) @ centres.T)
     variances = np.maximum(variances, 1e-4 * total.trace() / len(total) + 1e-12)
-    points, centres = (values @ (axes / np.sqrt(variances)) for values in (points, centres))
-    distances = (points**2).sum(axis=1)[:, None] - 2 * points @ centres.T + (centres**2).sum(axis=1)
-    return -(distances + np.log(variances).sum()) / 2
+    points, centres = ((axes / np.sqrt(variances)).T @ values for values in (points, centres))
+    constants = (centres**2).sum(axis=0)[:, None] + np.log(variances).sum()
+    return (centres.T @ points - ((points**2).sum(axis=0) + constants) / 2).T
 
 
 def refine(
     scores: np.ndarray, membership: np.ndarray, classes: Classes, steps: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The membership after `steps` of EM, and each row's log-likelihood."""
+    scores = np.asfortranarray(scores, float)
     for _ in range(steps):
-        shares = classes.averager @ membership + 1e-4
-        joint = log_densities(scores, membership, classes.weights) + np.log(shares)[classes.labels]
-        likelihood = np.logaddexp.reduce(joint, axis=1)
-        membership = np.exp(joint - likelihood[:, None]).astype("f4")
+        shares = np.log(classes.averager @ membership + 1e-4).T.take(classes.labels, axis=1)
+        joint = log_densities(scores, membership, classes.weights).T + shares
+        chances, likelihood = normalised(joint)
+        membership = chances.astype("f4").T
     return membership, likelihood

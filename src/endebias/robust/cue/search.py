@@ -13,7 +13,7 @@ from endebias.robust.cue.mixture import Classes
 from endebias.robust.cue.values import Cue
 from endebias.robust.flips.evidence import Evidence
 from endebias.robust.flips.transition import fit_flips
-from endebias.robust.linear import TIE
+from endebias.robust.linear import CLEAR
 
 STRONG = 0.15  # the evidence that a cue needs to be removed; half of it, to be mentioned
 SURELY_WRONG = 0.05  # a label's probability
@@ -36,16 +36,16 @@ def search(
     given: Callable[[Cue], Evidence],
     thorough: bool,
 ) -> Found | None:
-    def look(rows: np.ndarray, guesses: np.ndarray, strong: float = STRONG) -> Found | None:
+    def look(rows: np.ndarray, guesses: np.ndarray, weak: float = STRONG / 2) -> Found | None:
         present, classes = np.unique(guesses, return_inverse=True)
         if len(present) < 2:
             return None
-        strength, likelihood = best_candidate(rows, Classes.of(classes), neighbours)
-        if strength < strong / 2:
+        strength, likelihood = best_candidate(rows, Classes.of(classes), neighbours, thorough)
+        if strength < weak:
             return None
         informed = given(cue := Cue(likelihood))
         core = _core(cue, informed)
-        return Found(cue, informed, strength > strong, core) if core > TIE else None
+        return Found(cue, informed, strength > STRONG, core) if core > CLEAR / 2 else None
 
     posterior = evidence.posterior
     looks = [first := look(Z, posterior.argmax(axis=0))]
@@ -78,14 +78,11 @@ def same_column(X: np.ndarray, among: np.ndarray, values: np.ndarray) -> int | N
 
 def _core(cue: Cue, evidence: Evidence) -> float:
     """What the other features add to the cue. If nothing, the supposed cue is the signal."""
-    sources, values = evidence.scores[-2:], cue.likelihood.argmax(axis=1)
-    within = Classes.of(np.unique(values, return_inverse=True)[1]).centred
-    core, direction = (
-        within((scores - scores.mean(axis=0)).T)
-        for scores in (sources[1], np.log(cue.likelihood.T + 1e-6))
-    )
+    adjustment, core = evidence.scores[-2:]
+    direction = np.log(cue.likelihood[:, cue.shares(evidence.posterior).argmax(axis=1)].T + 1e-6)
     # A model that was denied the cue's values can still learn its direction.
-    if ((direction @ np.linalg.lstsq(direction, core, 1e-4)[0]) ** 2).sum() > (core**2).sum() / 2:
+    within = Classes.of(np.unique(cue.likelihood.argmax(axis=1), return_inverse=True)[1]).centred
+    learnt, along = (within((scores - scores.mean(axis=0)).T) for scores in (core, direction))
+    if ((along @ np.linalg.lstsq(along, learnt, 1e-4)[0]) ** 2).sum() > (learnt**2).sum() / 2:
         return 0.0
-    alone, both = (fit_flips(sources[:count], evidence.votes) for count in (1, 2))
-    return alone.loss - both.loss
+    return fit_flips(np.array([adjustment, direction]), evidence.votes).loss - evidence.flips.loss

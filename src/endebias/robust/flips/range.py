@@ -13,6 +13,7 @@ from endebias.robust.linear import CLEAR
 from endebias.robust.softmax import forward_loss, rescale
 
 REJECTED = 4.5  # in log-likelihood: three standard errors
+HARDLY_ANY = 0.03  # a flip rate
 FEWEST_CHECKS = 50  # checked or twice-labelled rows, to tell flips from doubt
 
 
@@ -21,7 +22,8 @@ class Range:
     certain: Flips  # the fewest flips that the data allow
     likeliest: Flips
     most: Flips
-    evident: bool  # whether the labels clearly show flips
+    weights: np.ndarray  # of those three in an average
+    decided: bool  # whether there clearly are flips, or hardly any
     settled: bool  # whether checked rows or second labels, not a model, tell them from doubt
 
     @classmethod
@@ -47,16 +49,20 @@ class Range:
         settled = len(votes.checked) + (votes.counts.sum(axis=1) > 1).sum() >= FEWEST_CHECKS
         if not settled:  # No model of the features is so right that its own doubt can be ignored.
             low = low - _doubt(evidence.prior) / 2
-        return cls(_held(evidence, low), likeliest, _held(evidence, high), evident, settled)
+        ends = _held(evidence, low), _held(evidence, high)
+        # Tempered, for the same reason.
+        fewest, most = (np.exp(-max(flips.loss - here, 0) / repeats / CLEAR) for flips in ends)
+        weights = np.array([fewest, 2, most]) / (fewest + 2 + most)
+        decided = evident or settled or rates.max() < HARDLY_ANY
+        return cls(ends[0], likeliest, ends[1], weights, decided, settled)
 
     def posteriors(self, scores: np.ndarray, votes: Votes) -> np.ndarray:
         """Of each row's true class, at the fewest, the likeliest and the most flips."""
         each = self.certain, self.likeliest, self.most
         return np.array([flips.posterior(flips.prior(scores), votes) for flips in each])
 
-
-def averaged(posteriors: np.ndarray) -> np.ndarray:
-    return np.tensordot([0.25, 0.5, 0.25], posteriors, 1)
+    def averaged(self, posteriors: np.ndarray) -> np.ndarray:
+        return np.tensordot(self.weights, posteriors, 1)
 
 
 def _held(evidence: Evidence, rates: np.ndarray) -> Flips:

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
 from endebias.robust.flips.votes import Votes
+from endebias.robust.softmax import normalised
 
 # Priors: how far, in log-odds, a group or annotator may stand out, and that within one class.
 TRAIT_SPREAD, CELL_SPREAD, CLASS_SPREAD = 1.0, 0.5, 1.0
@@ -86,14 +87,14 @@ def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
     def unpack(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, Transition]:
         trust, biases, shared, own, landing = np.split(values, ends)
         effects = shared + own.reshape(classes, traits)
-        landing = _normalised(landing.reshape(classes, classes).T + itself)[0].T
+        landing = normalised(landing.reshape(classes, classes).T + itself)[0].T
         return trust, biases, Transition(effects, np.log(landing + 1e-20))
 
     def likelihood(values: np.ndarray) -> tuple[float, np.ndarray]:
         trust, biases, transition = unpack(values)
         scores = np.tensordot(trust, evidence, 1) + biases[:, None]
         joint = scores + transition.log_likelihood(votes)
-        (prior, scale), (posterior, total) = _normalised(scores), _normalised(joint)
+        (prior, scale), (posterior, total) = normalised(scores), normalised(joint)
         # A check adds the chance of its class given the labels, so any rows may be chosen for it.
         value = weights @ (scale - total)
         value -= CHECK_WEIGHT * ((joint[:, checked] - total[checked]) * verified).sum()
@@ -120,14 +121,6 @@ def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
     trust, biases, transition = unpack(values)
     scores = np.tensordot(trust, evidence, 1) + biases[:, None]
     joint = scores + transition.log_likelihood(votes) + votes.allowed
-    loss = weights @ (_normalised(scores)[1] - _normalised(joint)[1])
+    loss = weights @ (normalised(scores)[1] - normalised(joint)[1])
     biases = biases - np.tensordot(trust / spreads, means[..., 0], 1)
     return Flips(transition, trust / spreads, biases, loss)
-
-
-def _normalised(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The softmax over the first axis, and the logarithm of what it divides by."""
-    peak = scores.max(axis=0)
-    odds = np.exp(scores - peak)
-    total = odds.sum(axis=0)
-    return odds / total, np.log(total) + peak
