@@ -197,7 +197,10 @@ def test_the_referee_follows_a_better_opinion_and_not_one_that_erases_a_cell(lea
     )
     cells, trains = cells_of(y, group, np.eye(2)), design_of(anchor[:, None]).trains
     flips = SimpleNamespace(weights=np.ones(3) / 3, decided=True)
-    assert referee.blend(opinion_of(anchor), opinion_of(second), cells, trains, flips)[1] in shares
+    assert (
+        referee.blend(opinion_of(anchor), opinion_of(second), cells, trains, flips, False)[1]
+        in shares
+    )
 
 
 def shifted_group(rng):

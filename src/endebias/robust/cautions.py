@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from endebias.core.scores import FEWEST_ROWS
 from endebias.inputs.notices import listed
+from endebias.robust import referee
 from endebias.robust.inference import FEWEST_IN_CLASS
 from endebias.robust.outcome import Outcome
 from endebias.robust.rows import FEWEST_TO_INFER
@@ -52,14 +52,10 @@ def opposed(outcome: Outcome) -> Iterator[str]:
 
 
 def emptied(outcome: Outcome) -> Iterator[str]:
-    """A cell that is large enough to score as labelled, and not once most of it is relabelled."""
     if len(outcome.group_names) < 2:
         return
-    labelled, left = (m @ outcome.values for m in (outcome.rows.shares, outcome.findings.posterior))
-    inferred = np.minimum(left, outcome.findings.most @ outcome.values)
-    gone = np.argwhere(
-        (labelled >= FEWEST_ROWS) & (inferred < np.minimum(labelled / 4, FEWEST_ROWS))
-    )
+    sizes = (mass @ outcome.values for mass in (outcome.rows.shares, outcome.findings.posterior))
+    gone = np.argwhere(referee.emptied(*sizes))
     if cells := [f"{outcome.classes[c]} in {outcome.group_names[g]}" for c, g in gone]:
         yield (
             f"Inference would empty the cell of {listed(cells)}: nearly all its labels could be "

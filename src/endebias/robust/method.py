@@ -53,9 +53,15 @@ class Method:
             inference = replace(inference, removed=False)
 
         findings = Findings(
-            inference.range.averaged(posteriors), posteriors[0], posteriors[2], softmax(evidence.prior, axis=0),
-            model.held_out, anchor.held_out, np.where(scored, design.unit, -1), inference.cue,
-        )  # fmt: skip
+            posterior=inference.range.averaged(posteriors),
+            certain=posteriors[0],
+            most=posteriors[2],
+            prior=softmax(evidence.prior, axis=0),
+            held_out=model.held_out,
+            plain=anchor.held_out,
+            unit=np.where(scored, design.unit, -1),
+            cue=inference.cue,
+        )
         if everything is not rows:
             findings = extend(findings, kept, rows, everything, design, inference, model.scorer)
         return Result(
@@ -91,7 +97,11 @@ class Method:
             second = second_opinion(rows, design, anchor, inference, posterior)
             second = second * (1 / second.spread)
             if not found:
-                model, share = referee.blend(model, second, cells, design.trains, inference.range)
+                sizes = (rows.shares * rows.weights) @ cells.member, cells.sizes[1]
+                blind = referee.emptied(*sizes).any()
+                model, share = referee.blend(
+                    model, second, cells, design.trains, inference.range, blind
+                )
             # Removing a real shortcut lowers held-out accuracy, so there the referee asks less.
             elif self.cue == "accept" or referee.beats_chance(
                 second, rows.shares, found.likelihood

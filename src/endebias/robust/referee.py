@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from endebias.core.scores import FEWEST_ROWS
 from endebias.robust.flips.range import Range
 from endebias.robust.opinion import Opinion
 
@@ -55,6 +56,11 @@ def backward_corrected(
     return Cells(mass * weights.astype("f4"), np.eye(group.max() + 1, dtype="f4")[group])
 
 
+def emptied(labelled: np.ndarray, inferred: np.ndarray) -> np.ndarray:
+    """From the cells' sizes: those large enough to score as labelled, and hardly there after."""
+    return (labelled >= FEWEST_ROWS) & (inferred < np.minimum(labelled / 4, FEWEST_ROWS))
+
+
 def choices(scores: np.ndarray) -> np.ndarray:
     return (scores.argmax(axis=0) == np.arange(len(scores))[:, None]).astype("f4")
 
@@ -71,14 +77,14 @@ def worst_cell(scores: np.ndarray, cells: Cells, flips: Range) -> float:
 
 
 def blend(
-    anchor: Opinion, second: Opinion, cells: Cells, trains: np.ndarray, flips: Range
+    anchor: Opinion, second: Opinion, cells: Cells, trains: np.ndarray, flips: Range, blind: bool
 ) -> tuple[Opinion, float]:
     """The blend with the best worst cell, and the second opinion's share of it.
 
-    It goes at most half way while it is open whether there are many flips or none. Each fold is
-    scored with the blend that the other folds chose.
+    It goes at most half way while it is open whether there are many flips or none, or if the flips
+    leave it `blind` to a cell. Each fold is scored with the blend that the other folds chose.
     """
-    steps = STEPS if flips.decided else STEPS[STEPS <= 0.5]
+    steps = STEPS if flips.decided and not blind else STEPS[STEPS <= 0.5]
     blends = [anchor * (1 - step) + second * step for step in steps]
 
     def choose(seen: Cells) -> int:

@@ -76,12 +76,12 @@ def hedge(opinion: Opinion, design: Design, X: np.ndarray, mass: np.ndarray) -> 
         within = cells.within(seen)
         before = within.recalls(choices(opinion.held_out))
         average, trust = before[:, -1].mean(), within.sizes / (within.sizes + 20)
-        weakness = (trust * (average - before).clip(0) ** 2).sum() + 1e-3
+        by_luck = average - 0.5 / np.sqrt(within.sizes)
+        weakness = (trust * (by_luck - before).clip(0) ** 2).sum() + 1e-2
 
         def shortfalls(recalls: np.ndarray) -> tuple[float, np.ndarray]:
-            weak, lowered = (
-                (level - recalls).clip(0) for level in (average, before.clip(max=average))
-            )
+            weak = (by_luck - recalls).clip(0)
+            lowered = (before.clip(max=average) - recalls).clip(0)
             value = (trust * (weak**2 / weakness + GUARD * lowered**2)).sum()
             return value, -2 * trust * (weak / weakness + GUARD * lowered)
 

@@ -14,6 +14,7 @@ from endebias.robust.softmax import forward_loss, rescale
 
 REJECTED = 4.5  # in log-likelihood: three standard errors
 HARDLY_ANY = 0.03  # a flip rate
+PLAUSIBLE = 2 / 3  # of the flips in random labels
 FEWEST_CHECKS = 50  # checked or twice-labelled rows, to tell flips from doubt
 
 
@@ -43,7 +44,7 @@ class Range:
                 last, before = tried, now
             return last
 
-        evident = unlikeliness(0 * rates) > CLEAR
+        evident = unlikeliness(0 * rates) > CLEAR + votes.traits.shape[1] - 1  # Each buys some.
         low = end(0.75 * rates, 0.4 * rates, 0 * rates) if evident else 0 * rates
         high = end(*(rates + step * (1 - rates) for step in (0.03, 0.08, 0.2)))
         settled = len(votes.checked) + (votes.counts.sum(axis=1) > 1).sum() >= FEWEST_CHECKS
@@ -53,7 +54,9 @@ class Range:
         # Tempered, for the same reason.
         fewest, most = (np.exp(-max(flips.loss - here, 0) / repeats / CLEAR) for flips in ends)
         weights = np.array([fewest, 2, most]) / (fewest + 2 + most)
-        decided = evident or settled or rates.max() < HARDLY_ANY
+        # Labels that are hardly better than chance look just like unpredictable outcomes.
+        plausible = rates.max() < PLAUSIBLE * (1 - 1 / len(rates))
+        decided = (evident and plausible) or settled or rates.max() < HARDLY_ANY
         return cls(ends[0], likeliest, ends[1], weights, decided, settled)
 
     def posteriors(self, scores: np.ndarray, votes: Votes) -> np.ndarray:

@@ -15,6 +15,7 @@ from endebias.robust.softmax import normalised
 
 # Priors: how far, in log-odds, a group or annotator may stand out, and that within one class.
 TRAIT_SPREAD, CELL_SPREAD, CLASS_SPREAD = 1.0, 0.5, 1.0
+TRUST_SPREAD = 3.0  # Without a prior, weak evidence passes for certainty under very many flips.
 # Unchecked rows tell of flips only through a model of the features, which is never quite right.
 CHECK_WEIGHT = 20
 
@@ -78,7 +79,7 @@ def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
     itself, lands = np.diag(np.full(classes, -np.inf)), (1 - np.eye(classes)) / (classes - 1)
     ends = np.cumsum([sources, classes, traits, classes * traits])
     precisions = np.concatenate([
-        np.full(sources + classes, 0.004),  # faint, or separable classes would diverge
+        np.full(sources, TRUST_SPREAD**-2), np.full(classes, 0.004),
         [0], np.full(traits - 1, TRAIT_SPREAD**-2),
         np.tile([CLASS_SPREAD**-2, *[CELL_SPREAD**-2] * (traits - 1)], classes),
         np.zeros(classes**2),
