@@ -1,6 +1,5 @@
 """Each part of the method against an independent answer."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,7 +12,7 @@ from endebias.robust import referee
 from endebias.robust.anchor import fit_anchor
 from endebias.robust.claims import accuracy_interval
 from endebias.robust.cue.values import Cue
-from endebias.robust.flips.evidence import Evidence, Source, forward_corrected, neighbours_labels
+from endebias.robust.flips.evidence import Evidence, Source, neighbours_labels
 from endebias.robust.flips.neighbours import neighbour_average
 from endebias.robust.flips.range import Range
 from endebias.robust.flips.risk import flip_risk
@@ -21,7 +20,7 @@ from endebias.robust.flips.transition import fit_flips
 from endebias.robust.flips.votes import Votes
 from endebias.robust.folds import deal, units
 from endebias.robust.learners.trees import Trees
-from endebias.robust.linear import Design
+from endebias.robust.linear import Design, ridge_path
 from endebias.robust.opinion import Opinion, Scorer
 from endebias.robust.rows import Rows
 from endebias.robust.softmax import fit_softmax, soft_label_loss
@@ -89,19 +88,20 @@ def test_the_anchor_is_group_balanced_logistic_regression(rng):
 
 def test_a_folds_evidence_is_blind_to_its_labels(rng):
     y = rng.integers(2, size=500)
-    design = design_of(X := rng.normal(y[:, None], size=(500, 30)))
+    design = design_of(rng.normal(y[:, None], size=(500, 30)))
     neighbours = neighbour_average(design.Z, design.unit, rng)
-    flips = (first := evidence_of(X[:, 0], y)).flips
+    nothing = np.zeros((2, 500))
 
     def nested(labels):
-        evidence = replace(first, votes=Votes.of(rows_of(labels)))
-        vars(evidence)["flips"] = flips  # A few numbers that all folds share.
-        nearby = neighbours_labels(neighbours, rows_of(labels).shares, design)
-        return np.array([nearby.nested(), forward_corrected(design, evidence).nested()])
+        def loss(shares):
+            return soft_label_loss(np.eye(2, dtype="f4")[labels].T * shares)
 
-    changed = np.where(np.arange(500) % 100 == 0, 1 - y, y)  # all in the first fold
-    moved = np.abs(nested(changed) - nested(y)).mean(axis=(2, 3))
-    assert (moved[:, 0] < moved[:, 1:].min(axis=1) / 5).all()
+        [fit] = ridge_path(design, loss, nothing, lambda _: 0, [1e-3])
+        nearby = neighbours_labels(neighbours, rows_of(labels).shares, design)
+        return np.array([nearby.nested(), fit.nested(design, loss, nothing)])
+
+    moved = np.abs(nested(np.where(design.fold == 0, 1 - y, y)) - nested(y)).mean(axis=(2, 3))
+    assert (moved[:, 0] < 0.02).all() and (moved[:, 1:] > 0.1).all()
 
 
 @pytest.mark.parametrize("copies", ["jittered", "with a new column", "none"])
@@ -230,8 +230,8 @@ def test_the_hedge_lifts_the_weak_cell_and_costs_nothing_on_average(rng):
 
 @pytest.mark.parametrize("copies", [1, 7])
 @pytest.mark.parametrize("hits", [150, 200])
-def test_an_interval_is_wilsons_however_often_each_row_is_copied(hits, copies):
+def test_an_interval_is_wilsons_for_four_folds_however_often_each_row_is_copied(hits, copies):
     unit = np.arange(200).repeat(copies)
-    expected = binomtest(hits, 200).proportion_ci(method="wilson")
+    expected = binomtest(hits * 4 // 5, 160).proportion_ci(method="wilson")
     found = accuracy_interval(unit < hits, np.ones(len(unit)), unit)
     assert found == pytest.approx((hits / 200, *expected), abs=1e-3)

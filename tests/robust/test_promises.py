@@ -60,7 +60,8 @@ def test_expected_counts_allow_for_certain_flips_and_no_others():
 
         case = gaussian(draw, rows=3000, columns=4, shares=(0.85, 0.15), core=5, cue=0)
         model = RobustClassifier(draw).fit(case.X, case.noisy_labels(0.2, draw))
-        assert 0.14 < model.predict_proba(case.X, shares="real")[:, 1].mean() < 0.2  # of 0.29
+        share = model.predict_proba(case.X, shares="real")[:, 1].mean()
+        assert share == pytest.approx(case.truth.target.mean(), abs=0.04)  # The labels say 0.29.
 
 
 def test_trusted_labels_are_never_doubted():
@@ -96,6 +97,7 @@ def test_checked_rows_get_scores_of_their_own():
 
 
 def test_a_cell_that_inference_would_empty_is_named():
-    case = gaussian(0, rows=2000, columns=5, core=6, minority=0)
+    case = gaussian(0, rows=2000, columns=5, core=6, cue=0)
+    attribute = np.where(np.arange(2000) < 1000, case.truth.target, 2)
     with pytest.warns(UserWarning, match="would empty the cell of '0 in 1', '1 in 0'"):
-        RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), case.truth.attribute)
+        RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), attribute)

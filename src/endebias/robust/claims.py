@@ -8,6 +8,7 @@ from scipy import stats
 
 from endebias.core.scores import small_groups
 from endebias.robust.arguments import first_votes
+from endebias.robust.folds import FOLDS
 from endebias.robust.result import Findings
 from endebias.robust.rows import Rows
 
@@ -40,6 +41,7 @@ def accuracy_interval(
     rows = 1 / (np.bincount(unit, shares) ** 2).sum()
     if variance > 1e-12:
         rows = min(estimate * (1 - estimate) / variance, 1 / (shares @ shares))
+    rows *= 1 - 1 / FOLDS  # The folds' models share most of their rows, so they err together.
     z = stats.t.isf(tail, max(units - 1, 1))
     centre = (estimate + z**2 / (2 * rows)) / (1 + z**2 / rows)
     half = (

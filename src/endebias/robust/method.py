@@ -40,15 +40,16 @@ class Method:
         if len(rows) < FEWEST_TO_INFER:
             anchor = fit_anchor(rows, rows, design, True, None)
             believed = Findings(*[rows.shares] * 4, anchor.held_out, anchor.held_out, design.unit)
-            return Result(
-                scorer=anchor.scorer, findings=believed, judged=np.zeros(rows.classes, bool)
-            )
+            nobody = np.zeros(rows.classes, bool)
+            return Result(scorer=anchor.scorer, findings=believed, judged=nobody)
 
         anchor = fit_anchor(rows, everything, design, self.linear, self.other)
         inference = infer(rows, design, anchor, self.cue, self.plain, rng)
         evidence = inference.evidence
         posteriors = inference.posteriors(rows, evidence.scores, evidence.votes)
-        model, share = self._improve(rows, design, anchor, inference, posteriors)
+        model, share = anchor, 0.0
+        if inference.judged.any():
+            model, share = self._improve(rows, design, anchor, inference, posteriors)
         if rows.attribute.max() == 0 and not share:
             inference = replace(inference, removed=False)
 
@@ -84,39 +85,32 @@ class Method:
         posteriors: np.ndarray,
     ) -> tuple[Opinion, float]:
         """The final model, and the second opinion's share of it."""
-        posterior, group = (
-            inference.range.averaged(posteriors),
-            np.unique(rows.attribute, return_inverse=True)[1],
-        )
+        group = np.unique(rows.attribute, return_inverse=True)[1]
         transitions = _transitions(posteriors, rows, group)
         cells = referee.backward_corrected(rows.shares, rows.weights, group, transitions)
+        flips, posterior = inference.range, inference.range.averaged(posteriors)
+        found = inference.cue if inference.removed and not group.any() else None
         model, share = anchor * (1 / anchor.spread), 0.0
-        found = inference.cue if inference.removed and rows.attribute.max() == 0 else None
 
-        if rows.classes <= MOST_CLASSES and inference.judged.any():
+        if rows.classes <= MOST_CLASSES:
             second = second_opinion(rows, design, anchor, inference, posterior)
             second = second * (1 / second.spread)
             if not found:
-                sizes = (rows.shares * rows.weights) @ cells.member, cells.sizes[1]
-                blind = referee.emptied(*sizes).any()
-                model, share = referee.blend(
-                    model, second, cells, design.trains, inference.range, blind
-                )
+                labelled = (rows.shares * rows.weights) @ cells.member
+                blind = referee.emptied(labelled, cells.sizes[1]).any()
+                model, share = referee.blend(model, second, cells, design.trains, flips, blind)
             # Removing a real shortcut lowers held-out accuracy, so there the referee asks less.
-            elif self.cue == "accept" or referee.beats_chance(
-                second, rows.shares, found.likelihood
-            ):
+            elif self.cue == "accept" or referee.beats_chance(second, rows.shares, found):
                 model, share = second, 1.0
 
         if not found:
-            hedged = None
-            if self.plain.all() and self.cue != "off" and not group.any():
-                hedged = hedge(model, design, rows.X, posterior * rows.weights)
+            unnamed = self.plain.all() and self.cue != "off" and not group.any()
+            hedged = hedge(model, design, rows.X, posterior * rows.weights) if unnamed else None
             model = hedged or equalise(model, design, cells)
-        mass = posteriors[0] * rows.weights
-        return model * calibrate(model.held_out, mass / (mass.sum(axis=1)[:, None] + 1e-9))[
-            0
-        ], share
+        # The probabilities allow only for the flips that are certain.
+        certain = posteriors[0] * rows.weights
+        factor, _, _ = calibrate(model.held_out, certain / (certain.sum(axis=1)[:, None] + 1e-9))
+        return model * factor, share
 
 
 def _transitions(posteriors: np.ndarray, rows: Rows, group: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from endebias.core.scores import FEWEST_ROWS
+from endebias.robust.cue.values import Cue
 from endebias.robust.flips.range import Range
 from endebias.robust.opinion import Opinion
 
@@ -96,12 +97,12 @@ def blend(
     return replace(blends[chosen], held_out=held_out), float(steps[chosen])
 
 
-def beats_chance(opinion: Opinion, labels: np.ndarray, member: np.ndarray) -> bool:
-    """Whether, in every group, the scores go with the labels or at least not against them.
+def beats_chance(opinion: Opinion, labels: np.ndarray, cue: Cue) -> bool:
+    """Whether, at each value of the cue, the scores go with the labels, or not clearly against.
 
     Flips weaken that link, but never reverse it.
     """
-    return bool((agreement(opinion.held_out, labels, member) > -1).all())
+    return bool((agreement(opinion.held_out, labels, cue.likelihood) > -1).all())
 
 
 def agreement(scores: np.ndarray, labels: np.ndarray, member: np.ndarray) -> np.ndarray:
