@@ -17,12 +17,12 @@ real:
     robust, robust_attribute, robust_checked]
   true_scores:
     datasets: [german_credit, law_school, taiwan_credit, celeba_dinov2, hatexplain, music_genre,
-      noisyag_news, waterbirds, cebab, trec_weak]
-    designed_on: [waterbirds, cebab, trec_weak]
+      noisyag_news, waterbirds_dinov2, cebab, trec_weak]
+    designed_on: [waterbirds_dinov2, cebab, trec_weak]
     flips: {symmetric: 0.2, by_group: 0.1, by_class: 0.03}
     test_rows: 3000
     checks: 200
-    samples: 30
+    samples: 20
   cases:
     # Tables.
     - datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit]

@@ -35,7 +35,9 @@ def show(result: Evaluation, model: str, rival: str = "") -> None:
         say("", *_worst(card, found, style))
     for label, gap in found["gap_intervals"].items():
         within = "all rows" if label == ALL else repr(label)
-        say(f"Gap in {card.score} between groups, for {within}: {_with_interval(gap, style)}")
+        alone = gap["low"] is None and not gap["estimate"]
+        size = "only one group has rows enough" if alone else _with_interval(gap, style)
+        say(f"Gap in {card.score} between groups, for {within}: {size}")
     say(*_operating(found, model))
     if not result.verdict:
         return

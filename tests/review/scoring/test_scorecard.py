@@ -53,6 +53,11 @@ def test_among_equal_groups_the_worst_is_covered_and_no_gap_is_claimed():
     assert np.mean([cells.gap().low == 0 for cells in each]) > 0.93
 
 
+def test_a_gap_needs_two_groups_with_rows_enough():
+    gap = evaluate(np.ones(60, int), 1 * (np.arange(60) < 50), np.arange(60) < 50)
+    assert gap.as_json()["gap_intervals"]["1"] == {"estimate": 0, "low": None, "high": None}
+
+
 def test_a_difference_is_paired():
     c = case()
     rival = np.where(np.arange(1500) < 200, c.rival, c.model)

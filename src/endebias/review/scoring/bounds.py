@@ -65,9 +65,10 @@ class Interval(NamedTuple):
 
     def gap(self) -> "Interval":
         """The greatest less the least, for independent scores."""
+        if len(self.estimate) < 2:
+            return Interval(0.0, np.nan, np.nan)
         best, worst = (-self).contenders()[:, None], self.contenders()
-        if not (different := best != worst).any():
-            return Interval(0.0, 0.0, 0.0)
+        different = best != worst
         below, above = self.estimate - self.low, self.high - self.estimate
         gaps = self.estimate[best] - self.estimate[worst]
         low = gaps - np.hypot(below[best], above[worst])  # Newcombe's square-and-add

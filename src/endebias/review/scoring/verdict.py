@@ -35,7 +35,7 @@ def judge(card: Scorecard, comparison: Comparison, checks: Checks | None, costly
     parts = np.flatnonzero(lines.index > 0)
     if costly:
         parts = parts[lines.label[parts] != ALL]
-    changes = gains.lines.at(parts).among(len(parts))
+    changes = _changes(gains, parts)
 
     def clear(sign: int) -> tuple[list[str], list[str]]:
         heads, each = (headlines, changes) if sign > 0 else (-headlines, -changes)
@@ -59,7 +59,7 @@ def judge(card: Scorecard, comparison: Comparison, checks: Checks | None, costly
         outcome, sentence = "too close", "Too close to call"
         if better or worse:
             sentence += f", though {'better' if better else 'worse'} {_where(better or worse, [])}"
-        more = _more_checks(card, comparison, checks) if checks else None
+        more = _more_checks(card, comparison, checks, parts) if checks else None
         if more:
             sentence += f": about {more:,} more checks would probably settle it"
         else:
@@ -85,25 +85,37 @@ def _headlines(card: Scorecard, gains: Gains) -> Interval:
     return Interval(*np.transpose(both)).among(len(both))
 
 
+def _changes(gains: Gains, parts: np.ndarray) -> Interval:
+    return gains.lines.at(parts).among(len(parts))
+
+
 def _all_known(checks: Checks | None) -> bool:
     return checks is not None and bool((checks.known >= 0).all())
 
 
-def _more_checks(card: Scorecard, comparison: Comparison, checks: Checks) -> int | None:
-    """The fewest with which a headline is more likely than not to become clear.
-
-    More checks shrink the sample's variance and move the estimate by as much as they remove. They
-    do nothing about the chance in the test rows.
-    """
+def _more_checks(
+    card: Scorecard, comparison: Comparison, checks: Checks, parts: np.ndarray
+) -> int | None:
+    """The fewest with which a headline, or a trade, is more likely than not to become clear."""
     if not comparison.by_checks or _all_known(checks):
         return None
     done, left = len(checks.checked), int((checks.known < 0).sum())
-    more = np.unique(np.geomspace(min(max(done / 4, 10), left), left, 50).round())[:, None]
+    more = np.unique(np.geomspace(min(max(done / 4, 10), left), left, 50).round())
     kept = (1 / (done + more) - 1 / (done + left)) / (1 / done - 1 / (done + left))
-    by_checks, by_rows = (_headlines(card, g) for g in (comparison.by_checks, comparison.by_rows))
-    sampling = (by_checks.high - by_checks.low) / 2
+    sources = (comparison.by_checks, comparison.by_rows)
+    headline = _chances(kept, *(_headlines(card, gains) for gains in sources)).max(axis=0)
+    trade = _chances(kept, *(_changes(gains, parts) for gains in sources)).prod(axis=0)
+    enough = more[np.maximum(headline, trade) > 0.5]
+    return min(int(float(f"{enough.min():.2g}")), left) if len(enough) else None
+
+
+def _chances(kept: np.ndarray, by_checks: Interval, by_rows: Interval) -> np.ndarray:
+    """That one of these becomes clearly a gain, and a loss, as the sample's variance is cut.
+
+    More checks move an estimate by as much variance as they remove. They do nothing about the
+    chance in the test rows.
+    """
+    kept, sampling = kept[:, None], (by_checks.high - by_checks.low) / 2
     needed = np.sqrt(kept * sampling**2 + ((by_rows.high - by_rows.low) / 2) ** 2)
     moves = np.sqrt(1 - kept) * sampling / norm.isf(TAIL / len(sampling)) + 1e-12
-    chance = sum(norm.sf((needed + side * by_rows.estimate) / moves) for side in (-1, 1))
-    enough = more[np.max(chance, axis=1) > 0.5]
-    return min(int(float(f"{enough.min():.2g}")), left) if len(enough) else None
+    return np.array([norm.sf((needed - s * by_rows.estimate) / moves).max(axis=1) for s in (1, -1)])

@@ -46,7 +46,7 @@ class TrueScores(Strict):
     flips: dict[Flips, Rate] = Field(default={"symmetric": 0.2})  # where no label is really wrong
     test_rows: PositiveInt = 3000
     checks: PositiveInt = 200
-    samples: PositiveInt = 30
+    samples: PositiveInt = 20
 
 
 class Benchmark(Strict):
