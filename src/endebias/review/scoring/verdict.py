@@ -100,7 +100,8 @@ def _more_checks(
     if not comparison.by_checks or _all_known(checks):
         return None
     done, left = len(checks.checked), int((checks.known < 0).sum())
-    more = np.unique(np.geomspace(min(max(done / 4, 10), left), left, 50).round())
+    # At least as many again: a small step seldom settles it, and every look is a chance to err.
+    more = np.unique(np.geomspace(min(done, left), left, 50).round())
     kept = (1 / (done + more) - 1 / (done + left)) / (1 / done - 1 / (done + left))
     sources = (comparison.by_checks, comparison.by_rows)
     headline = _chances(kept, *(_headlines(card, gains) for gains in sources)).max(axis=0)
