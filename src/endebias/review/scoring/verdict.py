@@ -59,9 +59,14 @@ def judge(card: Scorecard, comparison: Comparison, checks: Checks | None, costly
         outcome, sentence = "too close", "Too close to call"
         if better or worse:
             sentence += f", though {'better' if better else 'worse'} {_where(better or worse, [])}"
-        more = _more_checks(card, comparison, checks, parts) if checks else None
+        more, chance = _more_checks(card, comparison, checks, parts) if checks else (None, 0.0)
         if more:
             sentence += f": about {more:,} more checks would probably settle it"
+        elif chance > 0.05:
+            sentence += (
+                ": no number of checks is likely to settle it (checking every row has "
+                f"about a {round(chance, 1):.0%} chance)"
+            )
         else:
             sentence += ": no number of checks is likely to settle it, as it takes more test rows"
     if card.score == "accuracy" and not comparison.by_checks and not _all_known(checks):
@@ -95,10 +100,10 @@ def _all_known(checks: Checks | None) -> bool:
 
 def _more_checks(
     card: Scorecard, comparison: Comparison, checks: Checks, parts: np.ndarray
-) -> int | None:
-    """The fewest with which a headline, or a trade, is more likely than not to become clear."""
+) -> tuple[int | None, float]:
+    """The fewest that are likely to make a headline or a trade clear, and the chance with all."""
     if not comparison.by_checks or _all_known(checks):
-        return None
+        return None, 0.0
     done, left = len(checks.checked), int((checks.known < 0).sum())
     # At least as many again: a small step seldom settles it, and every look is a chance to err.
     more = np.unique(np.geomspace(min(done, left), left, 50).round())
@@ -106,8 +111,9 @@ def _more_checks(
     sources = (comparison.by_checks, comparison.by_rows)
     headline = _chances(kept, *(_headlines(card, gains) for gains in sources)).max(axis=0)
     trade = _chances(kept, *(_changes(gains, parts) for gains in sources)).prod(axis=0)
-    enough = more[np.maximum(headline, trade) > 0.5]
-    return min(int(float(f"{enough.min():.2g}")), left) if len(enough) else None
+    chances = np.maximum(headline, trade)
+    enough = more[chances > 0.5]
+    return min(int(float(f"{enough.min():.2g}")), left) if len(enough) else None, chances[-1]
 
 
 def _chances(kept: np.ndarray, by_checks: Interval, by_rows: Interval) -> np.ndarray:
@@ -119,4 +125,5 @@ def _chances(kept: np.ndarray, by_checks: Interval, by_rows: Interval) -> np.nda
     kept, sampling = kept[:, None], (by_checks.high - by_checks.low) / 2
     needed = np.sqrt(kept * sampling**2 + ((by_rows.high - by_rows.low) / 2) ** 2)
     moves = np.sqrt(1 - kept) * sampling / norm.isf(TAIL / len(sampling)) + 1e-12
-    return np.array([norm.sf((needed - s * by_rows.estimate) / moves).max(axis=1) for s in (1, -1)])
+    unclear = (norm.cdf((needed - side * by_rows.estimate) / moves) for side in (1, -1))
+    return np.array([1 - each.prod(axis=1) for each in unclear])
