@@ -15,6 +15,10 @@ from tests.stages.checkout import ENVIRONMENT
 PAGES = Path(__file__).parents[1] / "docs/walkthroughs"
 
 
+def blocks(page):
+    return re.findall(r"```(sh|python)\n(.*?)```", (PAGES / page).read_text(), re.S)
+
+
 @pytest.fixture
 def follow(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -22,7 +26,7 @@ def follow(tmp_path, monkeypatch):
 
     def run(page):
         names, said = {}, ""
-        for kind, code in re.findall(r"```(sh|python)\n(.*?)```", (PAGES / page).read_text(), re.S):
+        for kind, code in blocks(page):
             if kind == "python":
                 with torch.random.fork_rng(devices=[]):
                     torch.manual_seed(0)
@@ -34,9 +38,23 @@ def follow(tmp_path, monkeypatch):
     return run
 
 
-def test_table(follow):
-    assert "A possible cue is the column 'branch'" in follow("table.md")[1]
-    assert json.loads(Path("scores.json").read_text())["worst"]["accuracy"] > 0.85
+def test_table(cli, real_data):
+    """On a part of the benchmark's copy of the same data, and in this process, to be quick."""
+    reviews = pd.read_csv(real_data / "real/cebab/data.csv.gz")
+    write = runpy.run_path(PAGES / "get_restaurants.py")["write"]
+    write(reviews[reviews.original_id < 700])
+    names = {}
+    for kind, code in blocks("table.md"):
+        if kind == "python":
+            exec(code, names)
+        else:
+            said = [cli(line.removeprefix("endebias")).out for line in code.splitlines()]
+    scores = json.loads(Path("scores.json").read_text())
+    assert said[-1].splitlines()[-1] == scores["verdict"]["sentence"]
+    cli("predict model test.csv --out predictions.csv")
+    answers = pd.read_csv("predictions.csv")
+    true = (answers.prediction == answers.id.map(names["truth"])).mean()
+    assert scores["all"]["accuracy"] == pytest.approx(true, abs=0.04)
 
 
 def test_measurements(follow):

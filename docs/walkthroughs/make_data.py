@@ -1,7 +1,8 @@
 """Write the walk-throughs' data into the working folder.
 
 The loans, patients and reviews, with their annotators, are simulated. The digits are Alpaydin
-and Kaynak's (UCI; CC BY 4.0), from scikit-learn, with colours and wrong labels added.
+and Kaynak's (UCI; CC BY 4.0), from scikit-learn, with colours and wrong labels added. The loans
+are for trying the examples in the reference pages.
 """
 
 from pathlib import Path
