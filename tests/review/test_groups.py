@@ -7,8 +7,9 @@ from endebias.review.naming import describe
 from endebias.review.traits import Columns, traits
 
 
-def test_a_planted_weak_group_is_named_and_measured():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("draw", range(5))
+def test_a_planted_weak_group_is_named_and_measured(draw):
+    rng = np.random.default_rng(draw)
     y = rng.integers(2, size=6000)
     X = pd.DataFrame(
         {"housing": rng.choice(["yes", "no"], 6000), "age": rng.integers(21, 74, 6000)}
@@ -16,11 +17,9 @@ def test_a_planted_weak_group_is_named_and_measured():
     blind = ((X.housing == "yes") & (X.age > 60)).to_numpy()
     X["income"] = rng.normal(4 * y * ~blind)
     group = audit(X, y, estimator=None, cue="off").groups.iloc[0]
-    assert (
-        set(group.description.split(" and ")) <= {"housing = yes", "age > 60", "age > 61"}
-        and " and " in group.description
-    )
-    assert group.rows == pytest.approx(blind.sum(), rel=0.1)
+    named = X.eval(group.description.replace("= yes", "== 'yes'"))
+    assert (named & blind).sum() / (named | blind).sum() > 0.85
+    assert group.rows == named.sum()
     assert (group.weakest_class, group.before < 0.4) == (1, True)
 
 

@@ -73,13 +73,15 @@ def test_without_a_cue_it_still_catches_flips():
 
 
 def test_waterbirds(real_data):
-    train = np.load(real_data / "waterbirds-resnet50/train.npz")
-    labels = flip_labels(train["y"], 2, 0.2, np.random.default_rng(0))
-    rows, rare = audit(train["X"], labels).rows, train["place"] != train["y"]
-    _, accused, found, false_rare = shares(rows, labels != train["y"], rare)
-    assert rows.verdict.isin(["mislabelled", "check"])[labels != train["y"]].mean() > 0.9
-    assert accused < 0.1
-    assert found > 0.5 and false_rare < 0.05  # Most of the others are marked check.
+    train, found = np.load(real_data / "waterbirds-dinov2/train.npz"), []
+    for draw in range(3):
+        labels = flip_labels(train["y"], 2, 0.2, np.random.default_rng(draw))
+        rows, flipped = audit(train["X"], labels).rows, labels != train["y"]
+        assert rows.verdict.isin(["mislabelled", "check"])[flipped].mean() > 0.9
+        found.append(shares(rows, flipped, train["place"] != train["y"]))
+    _, accused, called_rare, false_rare = np.transpose(found)
+    assert accused.max() < 0.1 and false_rare.max() < 0.05
+    assert called_rare.mean() > 0.6
 
 
 def test_an_unpredictable_outcome_is_not_accused_and_uneven_suspicion_is_announced():

@@ -14,7 +14,6 @@ from endebias import EndebiasError, RobustClassifier, training_targets
 from endebias.robust import method
 from endebias.study.corruptions import flip_labels
 from tests.gaussians import gaussian
-from tests.loans import draw_loans
 
 
 @pytest.fixture
@@ -99,18 +98,20 @@ def test_a_cue_that_is_a_column_is_reported(loans):
 
 
 def test_a_cue_that_is_a_column_is_removed_on_request():
-    def reliance(cue, seed):
-        X = draw_loans(seed).frame
-        y = X.pop("repaid")
-        swapped = X.assign(branch=X.branch.map({"north": "south", "south": "north"}))
-        model = RobustClassifier(0, cue=cue).fit(X, y)
-        return np.abs(model.decision_function(X) - model.decision_function(swapped)).mean()
-
-    # A draw has some 30 rare rows, so one alone says little.
-    left_in, *removed = (
-        np.mean([reliance(cue, seed) for seed in range(8)]) for cue in ("auto", "accept", "branch")
-    )
-    assert max(removed) < left_in / 3
+    """With the cue left in, the rows that go against it are the ones that fail."""
+    gaps = []
+    for draw in range(6):
+        case = gaussian(draw, rows=1500, columns=5, core=2.5, cue=0, minority=0.1)
+        X, new = (
+            pd.DataFrame(rows).add_prefix("x").assign(branch=np.where(truth.attribute, "n", "s"))
+            for rows, truth in ((case.X, case.truth), (case.held_out, case.held_out_truth))
+        )
+        labels = case.noisy_labels(0.1, draw)
+        models = (RobustClassifier(0, cue=cue).fit(X, labels) for cue in ("off", "accept", "branch"))
+        gaps.append([norm.cdf(1.25) - case.worst_group(model.predict(new)) for model in models])
+    left_in, *removed = np.transpose(gaps)  # under the Bayes rule
+    assert left_in.min() > 0.15
+    assert np.mean(removed) < 0.07 and np.max(removed) < left_in.min()
 
 
 def test_real_shares_average_to_the_base_rate():
