@@ -30,12 +30,12 @@ def given_labels(outcome: Outcome) -> np.ndarray:
 
 
 def verdicts(outcome: Outcome) -> pd.DataFrame:
-    """A row is accused only if even the fewest flips that the data allow condemn it."""
+    """A row is accused only if even the fewest flips that the data allow cast real doubt on it."""
     findings, labels, likely = outcome.findings, given_labels(outcome), outcome.findings.posterior
     own, checked = (labels, np.arange(len(labels))), outcome.rows.checked
     unjudged = ~outcome.judged[labels] & (checked < 0)
     proof = proof_needed(outcome.rarity[own] if outcome.removed else 0.0)
-    wrong = 1 - findings.certain[own] > proof
+    wrong = (1 - findings.posterior[own] > proof) & (1 - findings.certain[own] > proof / 3)
     suspect = (1 - findings.posterior[own] > 0.5) | (_disputed(outcome, labels) & (checked < 0))
     rivals = np.where(np.arange(len(likely))[:, None] == labels, -1, likely).argmax(axis=0)
     suggested = np.where(wrong | (suspect & ~unjudged), rivals, labels)

@@ -24,8 +24,12 @@ SAME_AS_COLUMN = 0.97  # the balanced accuracy with which one column gives a val
 class Found:
     cue: Cue
     evidence: Evidence  # of the true classes. Its last two sources are the cue and the core.
-    strong: bool
+    strength: float  # of the evidence for it
     core: float  # what the other features add to the cue, in log-likelihood
+
+    @property
+    def strong(self) -> bool:
+        return self.strength > STRONG
 
 
 def search(
@@ -45,7 +49,7 @@ def search(
             return None
         informed = given(cue := Cue(likelihood))
         core = _core(cue, informed)
-        return Found(cue, informed, strength > STRONG, core) if core > CLEAR / 2 else None
+        return Found(cue, informed, strength, core) if core > CLEAR / 2 else None
 
     posterior = evidence.posterior
     looks = [first := look(Z, posterior.argmax(axis=0))]
@@ -61,7 +65,8 @@ def search(
     if not (found := [each for each in looks if each]):
         return None
     # A look can take the class for the cue, which leaves little for the core to say.
-    return replace(max(found, key=lambda each: each.core), strong=any(f.strong for f in found))
+    best = max(found, key=lambda each: each.strength * each.core)
+    return replace(best, strength=max(each.strength for each in found))
 
 
 def same_column(X: np.ndarray, among: np.ndarray, values: np.ndarray) -> int | None:
