@@ -222,20 +222,20 @@ def test_saved_trees_give_the_librarys_probabilities_at_both_shares(classes, cli
 
 
 @pytest.mark.parametrize("method", ["robust", "end"])
-def test_fit_ends_beside_a_plain_baseline(method, cli, loans):
-    *_, header, _, plain, ours = cli(f"{FIT} --group branch --method {method}").out.splitlines()
+def test_fit_scores_beside_a_plain_baseline_on_the_labels_as_given(method, cli, loans):
+    said = cli(f"{FIT} --group branch --method {method}").out
+    _, header, _, plain, ours, *_ = said[said.index("on the labels as given") :].splitlines()
     assert "Worst group" in header
     assert (plain.split()[0], ours.split()[0]) == ("plain", method)
     assert float(plain.split()[1]) > 0.8
 
 
 def test_fit_and_audit_tell_the_same_story(cli, loans):
-    fit, audit = (
-        cli(f"{c} loans.csv --target repaid --out {c}").out.splitlines() for c in ("fit", "audit")
-    )
-    story = [line for line in fit if line.startswith(("An estimated", "A possible", "Cue group"))]
-    assert "A possible cue is the column 'branch'" in story[1]
-    assert set(story) < set(audit)
+    fit, audit = (cli(f"{c} loans.csv --target repaid --out {c}") for c in ("fit", "audit"))
+    starts = ("plain", "robust", "An estimated", "Cue group")
+    story = [line for line in fit.out.splitlines() if line.startswith(starts)]
+    assert len(story) == 5 and set(story) < set(audit.out.splitlines())
+    assert "A possible cue is the column 'branch'" in fit.err and fit.err == audit.err
     assert "A cue was found and removed" in cli(f"{FIT} --cue accept").out
 
 

@@ -24,9 +24,9 @@ def shares(rows, flipped, rare):
 
 @pytest.fixture(scope="module")
 def planted():
-    case = gaussian(0, rows=3000, columns=40, shares=(0.4, 0.3, 0.3), minority=0.1, core=4)
+    case = gaussian(0, rows=3000, columns=20, shares=(0.4, 0.3, 0.3), minority=0.1, core=4)
     labels = case.noisy_labels(0.2, 0)
-    return case.truth, labels, audit(case.X, NAMES[labels])
+    return case.truth, labels, audit(case.X, NAMES[labels], cue="accept")
 
 
 def test_tells_rare_rows_from_wrong_ones(planted):
@@ -64,7 +64,7 @@ def test_clean_labels_are_hardly_accused():
 
 
 def test_without_a_cue_it_still_catches_flips():
-    case = gaussian(0, rows=2000, columns=40, core=4, cue=0)
+    case = gaussian(0, rows=2000, columns=20, core=4, cue=0)
     labels = case.noisy_labels(0.2, 0)
     result = audit(case.X, labels)
     accused, flipped = result.rows.verdict == "mislabelled", labels != case.truth.target

@@ -62,7 +62,7 @@ def test_flips_that_depend_on_the_input_are_not_learnt():
 
 @pytest.mark.parametrize(("rate", "kind", "draw"), [(0.3, "symmetric", 101), (0.2, "by_input", 0)])
 def test_waterbirds_does_not_collapse(rate, kind, draw, real_data, tmp_path):
-    """In the first, the search's second look takes the bird for the cue."""
+    """In the first, one of the search's looks takes the bird for the cue."""
     birds = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-resnet50", tmp_path))
     prepare(birds, Model(backbone="", full_networks=False, hidden=[]), None, tmp_path)
     case = prepared(tmp_path)

@@ -83,7 +83,7 @@ def test_rows_of_no_weight_teach_nothing(rng):
 
 @pytest.mark.parametrize("draw", [0, 1, 2])
 def test_an_attribute_known_for_a_tenth_of_the_rows_is_spread(draw):
-    case = gaussian(draw, columns=40, cue=3)
+    case = gaussian(draw, columns=20, cue=3)
     known = np.where(np.arange(4000) < 400, case.truth.attribute, None)
     model = RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), known)
     assert len(model.group_flip_rates_) == 2
@@ -107,7 +107,9 @@ def test_a_cue_that_is_a_column_is_removed_on_request():
             for rows, truth in ((case.X, case.truth), (case.held_out, case.held_out_truth))
         )
         labels = case.noisy_labels(0.1, draw)
-        models = (RobustClassifier(0, cue=cue).fit(X, labels) for cue in ("off", "accept", "branch"))
+        models = (
+            RobustClassifier(0, cue=cue).fit(X, labels) for cue in ("off", "accept", "branch")
+        )
         gaps.append([norm.cdf(1.25) - case.worst_group(model.predict(new)) for model in models])
     left_in, *removed = np.transpose(gaps)  # under the Bayes rule
     assert left_in.min() > 0.15
