@@ -107,9 +107,8 @@ def test_a_cue_that_is_a_column_is_removed_on_request():
             for rows, truth in ((case.X, case.truth), (case.held_out, case.held_out_truth))
         )
         labels = case.noisy_labels(0.1, draw)
-        models = (
-            RobustClassifier(0, cue=cue).fit(X, labels) for cue in ("off", "accept", "branch")
-        )
+        cues = "off", "accept", "branch"
+        models = (RobustClassifier(0, cue=cue).fit(X, labels) for cue in cues)
         gaps.append([norm.cdf(1.25) - case.worst_group(model.predict(new)) for model in models])
     left_in, *removed = np.transpose(gaps)  # under the Bayes rule
     assert left_in.min() > 0.15
