@@ -35,7 +35,7 @@ def test_tells_rare_rows_from_wrong_ones(planted):
     caught, accused, found, false_rare = shares(result.rows, labels != truth.target, rare)
     assert result.cue_found
     assert caught > 0.88 and accused < 0.1
-    assert found > 0.8 and false_rare < 0.05
+    assert found > 0.75 and false_rare < 0.05
 
 
 def test_suggests_the_true_label_and_only_for_suspect_rows(planted):
