@@ -59,7 +59,7 @@ def weak_groups(
         excess = (errors - usual * sizes) / np.sqrt(sizes * (usual * (1 - usual) + 0.01) + 1e-9)
         weakest = np.where(sizes >= FEWEST_IN_WEAK_GROUP, excess, 0)[:, :-1].max(axis=1)
         # Any good predictor's low end hides one class, so errors in all classes together rank it.
-        return weakest + 2 * (weakest >= CHANCE_ERRORS) * excess[:, -1].clip(0)
+        return weakest + (weakest >= CHANCE_ERRORS) * excess[:, -1].clip(0)
 
     alone = weakness(np.ones(len(guesses), "f4"))
     scored: dict[tuple[int, ...], float] = {(first,): score for first, score in enumerate(alone)}
