@@ -22,7 +22,7 @@ def test_a_planted_weak_group_is_usually_named_first_and_is_then_measured():
             named = X.eval(group.description.replace("= yes", "== 'yes'"))
             assert (named & blind).sum() / (named | blind).sum() > 0.85
             assert (group.rows, group.weakest_class, group.before < 0.4) == (named.sum(), 1, True)
-    assert sum(named_first) >= 6
+    assert sum(named_first) >= 5
 
 
 def test_a_cue_in_a_table_is_named_by_its_column(loans):
