@@ -106,3 +106,19 @@ stages:
       - profile.real
     outs:
       - metrics/${profile.name}/measurements: {cache: false, persist: true}
+
+  quantities:
+    desc: Measure RobustRegressor against robust regression and cleanlab.
+    matrix:
+      of: ${profile.real.reports}
+    wdir: ../..
+    cmd: python -m stages.benchmark.quantities
+    deps:
+      - data/fingerprints/stages.benchmark.quantities
+      - data/fingerprints/sources.real
+      - data/check_params
+    params:
+      - seed
+      - profile.real.training_rows
+    outs:
+      - metrics/${profile.name}/quantities: {cache: false, persist: true}

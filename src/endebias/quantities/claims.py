@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from endebias.core.scores import small_groups
-from endebias.quantities.inference import FEWEST_TO_JUDGE
+from endebias.quantities.inference import FEWEST_TO_JUDGE, FEWEST_VALUES
 from endebias.quantities.method import Outcome
 
 Interval = tuple[float, float, float]
@@ -58,8 +58,8 @@ def grave_cautions(outcome: Outcome, no_signal_advice: str) -> Iterator[str]:
     rows, (y, weights) = outcome.rows, outcome.belief.repaired(outcome.rows)
     if not outcome.judged:
         yield (
-            f"Too few rows to judge the values: {FEWEST_TO_JUDGE} are needed, apart from zeros and "
-            "other heaps. All but placeholders are believed."
+            f"Too few rows to judge: {FEWEST_TO_JUDGE} with {FEWEST_VALUES} different values are "
+            "needed, apart from zeros and other heaps. All but placeholders are believed."
         )
     elif np.average((outcome.held_out - y) ** 2, weights=weights) >= np.cov(y, aweights=weights):
         yield (

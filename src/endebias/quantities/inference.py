@@ -12,7 +12,8 @@ from endebias.quantities.mixture import Mixture, Values
 from endebias.quantities.skewed import Skewed, spread
 from endebias.quantities.slips import DECIMAL, OTHER_UNITS, WILD, Slip, checked_slips, last_digit
 
-FEWEST_TO_JUDGE = 50  # rows, apart from heaps and placeholders
+FEWEST_TO_JUDGE, FEWEST_VALUES = 50, 4  # rows and different values, apart from heaps
+FINEST = 0.03  # of the values' spread: no error below it is gross, however exact the forecasts
 MOST_ROWS = 3000  # to fit the mixture on; the verdicts and the referee's last word cover all
 UNHEARD_OF = 0.05  # wild values in a whole table, on each side, that the sceptic expects
 # The first guess is bold, since a long tail that has once taken errors in does not let them go.
@@ -42,14 +43,15 @@ def infer(
     heaps = repeats.heaps(y[measured])
     judged, believing = measured & ~np.isin(y, heaps), Belief.in_all(measured)
     unmoved = np.zeros(design.fold.max() + 2)
-    if judged.sum() < FEWEST_TO_JUDGE:
+    if judged.sum() < FEWEST_TO_JUDGE or len(np.unique(y[judged])) < FEWEST_VALUES:
         return Inference(believing, believing, unmoved, codes, heaps, forecast, None)
 
     weights, digit = rows.weights * judged, np.zeros(len(y))
     digit[judged] = last_digit(y[judged])
     if not judged.all():
         forecast = _rough_forecast(design, rows.given, weights)
-    blur = repeats.resolution(y[judged]) * rng.uniform(-0.5, 0.5, len(y))
+    step = max(repeats.resolution(y[judged]), FINEST * spread(y[judged]))
+    blur = step * rng.uniform(-0.5, 0.5, len(y))
     checked = checked_slips(y, rows.checked, spread((y - forecast)[judged]))
     values = Values(y, forecast, blur, checked, digit, weights, np.ones(len(y)))
     kept, stand_for = _sample(values, rng)
@@ -67,7 +69,7 @@ def infer(
     right = Skewed.around(forecast[judged], y[judged])
     mixture = Mixture(right, {} if trusted else odds, UNHEARD_OF / len(y)).fitted(sample())
     for each, factors in ((linear, DECIMAL), (learner, OTHER_UNITS)):
-        forecast, right = _forecast(design, each, belief(mixture), rows, judged, mixture.right)
+        forecast, right = _forecast(design, each, belief(mixture), rows, values, mixture.right)
         exposure = _exposure(design, belief(mixture).wrong, rows.attribute, weights)
         values = replace(values, forecast=forecast, exposure=exposure)
         rare = [s for s, odds in mixture.odds.items() if s.factor and odds * len(y) < 0.3]
@@ -94,17 +96,17 @@ def _rough_forecast(design: Design, y: np.ndarray, weights: np.ndarray) -> np.nd
 
 
 def _forecast(
-    design: Design, learner: Learner, belief: Belief, rows: Rows, judged: np.ndarray, right: Skewed
+    design: Design, learner: Learner, belief: Belief, rows: Rows, values: Values, right: Skewed
 ) -> tuple[np.ndarray, Skewed]:
     """Learnt on the straightened scale, unless a line on the plain one fits better even there."""
     straight, (plain, weights) = belief.repaired(rows, right.straighten)[0], belief.repaired(rows)
-    weights = weights * judged
+    weights = weights * (values.weights > 0)
     line = right.straighten(linear(design, plain, weights).held_out)
     options = (learner(design, straight, weights).held_out, line)
     best = min(options, key=lambda option: np.abs(option - straight) @ weights)
     sure = weights > np.median(weights[weights > 0]) / 2
     forecast = right.unstraighten(best).clip(plain[sure].min(), plain[sure].max())
-    return forecast, Skewed.around(forecast[sure], plain[sure], right.theta)
+    return forecast, Skewed.around(forecast[sure], (plain + values.blur)[sure], right.theta)
 
 
 def _exposure(

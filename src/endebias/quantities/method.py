@@ -74,7 +74,7 @@ def fit(
         weights *= balancing * (1 - discount * held.surprise * np.isnan(rows.checked))
         moves = doubt.sum() > 0.5
         fits[each] = (learner(design, y, weights), (y, weights)) if moves else (anchor, face_value)
-    held_out = sum(fits[each][0].held_out * (fold == at) for at, each in enumerate(by_fold))
+    held_out = np.choose(fold, [fits[each][0].held_out for each in by_fold])
     final, lesson = fits[share]
     return Outcome(
         final.refit(design, *lesson), final.name, given, belief.take(back), held_out[back],
@@ -101,4 +101,4 @@ def _plausible(inference: Inference, belief: Belief, rows: Rows) -> np.ndarray:
             np.where(occurs, high.clip(heap), high),
         )
     believed = rows.y[belief.chances[0] >= min(0.5, belief.chances[0].max())]
-    return np.column_stack([low, high]).clip(0 if believed.min() >= 0 else None)
+    return np.column_stack([low, high]).clip(0 if believed.min() >= 0 else -np.inf)

@@ -11,7 +11,8 @@ from endebias.quantities.slips import RIGHT, WILD, Slip
 
 FAR = 6.0  # usual errors: the least distance at which wild values centre
 MOST_ODDS = 0.9  # of one slip against a right value
-STEP = 1e-5
+STEP = 1e-5  # of a finite difference
+IMPOSSIBLE = -1e4  # a log-density
 
 
 @dataclass(frozen=True)
@@ -56,27 +57,23 @@ class Mixture:
         return _normalise(self.joint(values))[0]
 
     def log_densities(self, values: Values, slips: list[Slip]) -> np.ndarray:
-        factors = np.array([slip.factor for slip in slips])[:, None]
-        named = factors[factors[:, 0] != 0]
-        found = np.empty((len(slips), len(values.y)))
-        true = values.y / named + values.blur
-        found[factors[:, 0] != 0] = self.right.log_density(true, values.forecast) - np.log(
-            abs(named)
-        )
+        factors, sides = np.array([(slip.factor, slip.side) for slip in slips]).T[..., None]
+        found, named = np.empty((len(slips), len(values.y))), factors[:, 0] != 0
+        true = values.y / factors[named] + values.blur
+        found[named] = self.right.log_density(true, values.forecast) - np.log(abs(factors[named]))
+        on_its_side = sides[~named] * (values.y - values.forecast) >= 0
+        found[~named] = np.where(on_its_side, self._wild(values, self.reach), IMPOSSIBLE)
         found += (factors == 10) * values.digit
-        for at, slip in enumerate(slips):
-            if not slip.factor:
-                found[at] = self._wild(values, self.reach) - 1e3 * (
-                    (values.y - values.forecast) * slip.side < 0
-                )
-        ruled_out = ~np.isnan(values.checked) & (values.checked != factors)
-        return np.where(ruled_out, -1e4, found.clip(-1e3))
+        # Whatever a check showed to be wrong, it may also be taken for a wild value.
+        shown = np.where(factors == 0, values.checked != 1, values.checked == factors)
+        return np.where(shown | np.isnan(values.checked), found, IMPOSSIBLE)
 
-    def fitted(self, values: Values) -> Self:
+    def fitted(self, values: Values) -> "Mixture":
+        """Over the odds' square roots, whose curvature hardly depends on their size."""
         free, count = list(self.odds), len(BOUNDS)
-        shares = values.weights / values.weights.sum()
+        shares, before = values.weights / values.weights.sum(), self.log_likelihoods(values)
 
-        def unpack(packed: np.ndarray) -> Self:
+        def unpack(packed: np.ndarray) -> "Mixture":
             odds = dict(zip(free, packed[count + 1 :] ** 2 / 4, strict=True))
             return replace(
                 self, right=self.right.at(packed[:count]), reach=packed[count], odds=odds
@@ -85,17 +82,12 @@ class Mixture:
         def loss(packed: np.ndarray) -> tuple[float, np.ndarray]:
             mixture = unpack(packed)
             posterior, likelihoods = _normalise(mixture.joint(values))
-            return -shares @ likelihoods, -mixture._gradient(values, posterior * shares)
+            return shares @ (before - likelihoods), -mixture._gradient(values, posterior * shares)
 
-        start = [*self.right.theta, self.reach, *(2 * np.sqrt(list(self.odds.values())))]
+        start = np.array([*self.right.theta, self.reach, *2 * np.sqrt([*self.odds.values()])])
         bounds = [*BOUNDS, (0, 12), *[(1e-3, 2 * np.sqrt(MOST_ODDS))] * len(free)]
         options = {"ftol": 0.005 / len(shares), "maxiter": 60}
-        offset = loss(np.array(start))[0]  # The tolerance is relative, so the loss starts at 0.
-        found = optimize.minimize(
-            lambda packed: ((each := loss(packed))[0] - offset, each[1]),
-            start, jac=True, method="L-BFGS-B", bounds=bounds, options=options,
-        )  # fmt: skip
-        return unpack(found.x)
+        return unpack(optimize.minimize(loss, start, jac=True, bounds=bounds, options=options).x)
 
     def _odds(self, values: Values) -> np.ndarray:
         odds = np.array([self.odds.get(slip, 0) for slip in self.slips])[:, None] * values.exposure

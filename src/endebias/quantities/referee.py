@@ -70,10 +70,9 @@ def sceptic(mixture: Mixture, values: Values) -> Mixture:
     alleged = [slip for slip in mixture.odds if slip.factor or stands_out(slip, mixture, values)]
     if not alleged:
         return mixture
-    edges = (Skewed.from_edge(values.forecast, values.y, share) for share in (0, 1))
     cases = (
         replace(mixture.without(*alleged), right=right).fitted(values)
-        for right in (mixture.right, *edges)
+        for right in (mixture.right, *Skewed.elsewhere(values.forecast, values.y))
     )
     return max(cases, key=lambda case: case.log_likelihoods(values) @ values.weights)
 
@@ -94,12 +93,12 @@ def balance(design: Design, y: np.ndarray, weights: np.ndarray, group: np.ndarra
 
 
 def discounts(design: Design, y: np.ndarray, weights: np.ndarray, surprise: np.ndarray) -> bool:
-    """Whether a fit without the surprising values predicts better, even with them in the score."""
+    """Whether a fit without the surprising values keeps the mean, and predicts even them better."""
     if surprise.sum() < 1:
         return False
-    fits = (linear(design, y, each).held_out for each in (weights, weights * (1 - surprise)))
-    plain, discounted = ((fit - y) ** 2 @ weights for fit in fits)
-    return bool(discounted < plain)
+    errors = [linear(design, y, each).held_out - y for each in (weights, weights * (1 - surprise))]
+    plain, discounted = np.square(errors) @ weights
+    return bool(discounted < plain and (errors[1] @ weights) ** 2 < 4 * plain)
 
 
 def shares(mixture: Mixture, doubter: Mixture, values: Values, fold: np.ndarray) -> np.ndarray:

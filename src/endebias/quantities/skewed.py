@@ -5,6 +5,7 @@ logistic distribution of type IV. That family holds or approaches the normal, lo
 Weibull and Pareto distributions. It is log-concave, so it cannot pass off a second peak as a tail.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -42,17 +43,18 @@ class Skewed:
     def around(cls, forecast: np.ndarray, y: np.ndarray, theta: np.ndarray = START) -> Self:
         """Its units come from the data, so that every parameter is of order one."""
         size = np.median(np.abs(y[y != 0])) if y.any() else 1.0
-        error = max(spread(y - forecast), 1e-4 * spread(y))
+        error = max(spread(y - forecast), 1e-3 * spread(y))
         return cls(size, np.median(forecast), max(forecast.std(), 1e-3 * error), error, theta)
 
     @classmethod
-    def from_edge(cls, forecast: np.ndarray, y: np.ndarray, share: float) -> Self:
-        """With the origin at the short end of the values, or with a `share` of 1, the residuals."""
-        rest = y - share * forecast
-        low, lower, middle, upper, high = np.quantile(rest, [0.002, 0.1, 0.5, 0.9, 0.998])
-        edge = low if upper - middle > middle - lower else high
-        size = abs(middle - edge) or spread(rest)
-        return replace(cls.around(forecast, y), size=size, origin=(edge, share))
+    def elsewhere(cls, forecast: np.ndarray, y: np.ndarray) -> Iterator[Self]:
+        """With other origins: the short end of the values or of the residuals, or the forecast."""
+        usual = cls.around(forecast, y)
+        for share, rest in enumerate([y, y - forecast]):
+            low, lower, middle, upper, high = np.quantile(rest, [0.002, 0.1, 0.5, 0.9, 0.998])
+            edge = low if upper - middle > middle - lower else high
+            yield replace(usual, size=abs(middle - edge) or usual.error, origin=(edge, share))
+        yield replace(usual, size=usual.error, origin=(middle, 1))
 
     def at(self, theta: np.ndarray) -> Self:
         return replace(self, theta=theta)
