@@ -9,6 +9,7 @@ from scipy import stats
 from endebias.core.scores import small_groups
 from endebias.quantities.inference import FEWEST_TO_JUDGE, FEWEST_VALUES
 from endebias.quantities.method import Outcome
+from endebias.quantities.referee import MANY_SURPRISES
 
 Interval = tuple[float, float, float]
 
@@ -83,7 +84,7 @@ def grave_cautions(outcome: Outcome, no_signal_advice: str) -> Iterator[str]:
 def mild_cautions(outcome: Outcome) -> Iterator[str]:
     if not outcome.judged:
         return
-    if (surprises := outcome.belief.surprise.mean()) > 0.01:
+    if (surprises := outcome.belief.surprise.mean()) > MANY_SURPRISES:
         yield (
             f"About {surprises:.0%} of the values are far from their forecasts, but ordinary for "
             "the column. They may be wrong or just hard to predict, and are not accused."

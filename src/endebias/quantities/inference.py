@@ -50,7 +50,7 @@ def infer(
     digit[judged] = last_digit(y[judged])
     if not judged.all():
         forecast = _rough_forecast(design, rows.given, weights)
-    step = max(repeats.resolution(y[judged]), FINEST * spread(y[judged]))
+    step = (FINEST * np.abs(y).clip(max=spread(y[judged]))).clip(repeats.resolution(y[judged]))
     blur = step * rng.uniform(-0.5, 0.5, len(y))
     checked = checked_slips(y, rows.checked, spread((y - forecast)[judged]))
     values = Values(y, forecast, blur, checked, digit, weights, np.ones(len(y)))
@@ -105,7 +105,10 @@ def _forecast(
     options = (learner(design, straight, weights).held_out, line)
     best = min(options, key=lambda option: np.abs(option - straight) @ weights)
     sure = weights > np.median(weights[weights > 0]) / 2
-    forecast = right.unstraighten(best).clip(plain[sure].min(), plain[sure].max())
+    # Not far beyond the believed values, and not across zero, where the scale is steepest.
+    ends = np.array([plain[sure].min(), plain[sure].max()])
+    margin = np.minimum(np.abs(ends), np.ptp(ends)) / 2
+    forecast = right.unstraighten(best).clip(ends[0] - margin[0], ends[1] + margin[1])
     return forecast, Skewed.around(forecast[sure], (plain + values.blur)[sure], right.theta)
 
 

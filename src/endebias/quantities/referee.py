@@ -20,6 +20,7 @@ DOUBTFUL, CONVINCING = 3.0, 6.0  # gains in log-likelihood, to go half and all t
 MISFIT = 0.02  # a further gain for each accused row: among many rows, any misfit is significant
 CLEAR_CUT = 0.9  # the mean chance of a slip among the rows that it accuses
 FAR_OUT = 2.0  # standard deviations of the believed values
+MANY_SURPRISES = 0.01  # a share of the rows; only more are mentioned, or may be discounted
 OVERWHELMING = 200.0  # a gain that is not worth a refit to confirm
 
 
@@ -94,7 +95,7 @@ def balance(design: Design, y: np.ndarray, weights: np.ndarray, group: np.ndarra
 
 def discounts(design: Design, y: np.ndarray, weights: np.ndarray, surprise: np.ndarray) -> bool:
     """Whether a fit without the surprising values keeps the mean, and predicts even them better."""
-    if surprise.sum() < 1:
+    if surprise.mean() <= MANY_SURPRISES:
         return False
     errors = [linear(design, y, each).held_out - y for each in (weights, weights * (1 - surprise))]
     plain, discounted = np.square(errors) @ weights
