@@ -66,6 +66,22 @@ def test_measurements(follow):
     assert precise > 0.85 > noisy > 0.75
 
 
+def test_quantity(cli, follow):
+    """`follow` makes the data; the commands run in this process, to be quick."""
+    said = ""
+    for kind, code in blocks("quantity.md"):
+        if kind == "python":
+            exec(code, {})
+        else:
+            said += cli(code.removeprefix("endebias")).out
+    for words in ("10 times too large", "a placeholder: -1", "10 of its labels corrected"):
+        assert words in said
+    new = pd.read_csv("new_houses.csv")
+    mean = new.area * new.district.map({"centre": 4000, "suburb": 2500}) * 1.046
+    least = ((new.price - mean) ** 2).mean()
+    assert json.loads(Path("scores.json").read_text())["all"]["mse"] < 1.15 * least
+
+
 def test_text(follow):
     names, said = follow("text.md")
     assert "lowest first: 'worker 4" in said

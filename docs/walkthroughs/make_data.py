@@ -1,8 +1,8 @@
 """Write the walk-throughs' data into the working folder.
 
-The loans, patients and reviews, with their annotators, are simulated. The digits are Alpaydin
-and Kaynak's (UCI; CC BY 4.0), from scikit-learn, with colours and wrong labels added. The loans
-are for trying the examples in the reference pages.
+The loans, patients, houses and reviews, with their annotators, are simulated. The digits are
+Alpaydin and Kaynak's (UCI; CC BY 4.0), from scikit-learn, with colours and wrong labels added. The
+loans are for trying the examples in the reference pages.
 """
 
 from pathlib import Path
@@ -67,6 +67,19 @@ def patients(rows: int, wrong: float) -> pd.DataFrame:
     )
 
 
+def houses(rows: int, tenfold: float, unknown: float) -> pd.DataFrame:
+    area, central = rng.lognormal(4.6, 0.4, rows).round(), rng.random(rows) < 0.3
+    price = (area * np.where(central, 4000, 2500) * rng.lognormal(0, 0.3, rows)).round(-2)
+    price *= np.where(rng.random(rows) < tenfold, 10, 1)
+    return pd.DataFrame(
+        {
+            "area": area,
+            "district": np.where(central, "centre", "suburb"),
+            "price": np.where(rng.random(rows) < unknown, -1, price).astype(int),
+        }
+    )
+
+
 loans(2000, wrong=0.15).to_csv("loans.csv", index=False)
 loans(2000, wrong=0).to_csv("test.csv", index=False)
 reviews(300).to_json("reviews.jsonl", orient="records", lines=True)
@@ -74,3 +87,5 @@ digits(Path("digits"))
 measured = patients(2000, wrong=0.1)
 measured.assign(clinic=measured.clinic[:200]).to_csv("patients.csv", index=False)
 patients(2000, wrong=0).to_csv("new_patients.csv", index=False)
+houses(1500, tenfold=0.08, unknown=0.03).to_csv("houses.csv", index=False)
+houses(1500, tenfold=0, unknown=0).to_csv("new_houses.csv", index=False)
