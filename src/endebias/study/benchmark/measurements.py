@@ -25,7 +25,7 @@ from endebias.study.benchmark.settings import Benchmark, Case
 from endebias.study.reporting.tables import write_table
 
 ERROR = 1.0  # as a share of the column's own deviation, so half of a reading's variance is error
-REPEATS = 5  # at most
+REPEATS = 3  # at most
 PLAIN, OURS = "class_balanced", "robust"
 KNOWLEDGE = {"errors": "known error", "readings": "two readings", "precise": "precise rows"}
 # An instrument's offset, in deviations of its error, and the kinds of knowledge that can mend it.
