@@ -56,7 +56,7 @@ def _figures(table: Table, cells: pd.Series, values: np.ndarray) -> list[Figure]
 def _mark(table: Table, cells: pd.Series) -> str:
     """The decimal mark by which that column is read."""
     values, pointed = (parse_numbers(t, cells)[0] for t in (table, replace(table, decimal=".")))
-    marks = as_text(cells)[values % 1 > 0].str.extract(r"([.,])\d*[^.,]*$")[0].dropna()
+    marks = as_text(cells)[np.floor(values) < values].str.extract(r"([.,])\d*[^.,]*$")[0].dropna()
     if len(marks):
         return marks.iloc[0]
     return "." if np.array_equal(values, pointed, True) and table.decimal != "," else ","
