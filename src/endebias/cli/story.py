@@ -10,7 +10,7 @@ from tabulate import tabulate
 
 from endebias.cli.source import Data
 from endebias.cli.terminal import printable, say
-from endebias.inputs.encoding import Array
+from endebias.inputs.encoding import Array, Input
 from endebias.inputs.examples import Coded, combined, read_attributes
 from endebias.inputs.featuriser import Encoded
 from endebias.inputs.notices import counted, listed
@@ -52,7 +52,7 @@ def investigate(data: Data, X: np.ndarray, options: Options) -> tuple[Outcome, A
         cue=cue if cue in CHOICES else "auto",
         flips="none" if options.trust_labels else "auto",
     )
-    inputs = data.roles.inputs if X is data.X else [Array(width=X.shape[1])]
+    inputs: list[Input] = data.roles.inputs if X is data.X else [Array(width=X.shape[1])]
     encoded = Encoded(X, inputs, repeated_id=data.repeated_id)
     model.fit(encoded, labels, attribute, verified=names[data.checked], groups=data.fold_by)
     return model.outcome_, read_off(model.outcome_, data.columns, examples.label_columns)

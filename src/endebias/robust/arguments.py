@@ -90,8 +90,7 @@ def with_cue(entry: Entry, cue: Any) -> np.ndarray | None:
     if isinstance(X, pd.DataFrame) and cue in X:
         cells = X[cue].to_numpy(object)
     elif isinstance(cue, int | np.integer) and 0 <= cue < X.shape[1]:
-        X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
-        cells = X[:, [cue]].toarray() if sparse.issparse(X) else X[:, cue]
+        cells = X.tocsr()[:, [cue]].toarray() if sparse.issparse(X) else np.asarray(X)[:, cue]
     else:
         raise EndebiasError(f"cue must be 'auto', 'accept', 'off' or a column, not {cue!r}.")
     cells = respelt(cells.ravel().astype(object), str(cue))[:, None]

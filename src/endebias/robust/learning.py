@@ -49,7 +49,7 @@ def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
 
     column = result.cue_column
     outcome = Outcome(
-        **vars(result) | {"findings": result.findings.take(position)},
+        **vars(replace(result, findings=result.findings.take(position))),
         classes=classes,
         rows=replace(rows, X=None, own=None),
         learner=other.name if other and result.scorer.model else "linear",
@@ -63,7 +63,7 @@ def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
         *cautions.echoed(votes, independent),
         *cautions.opposed(outcome),
         *cautions.emptied(outcome),
-        *cautions.hidden_group(outcome, plain.all() or isinstance(other, Given)),
+        *cautions.hidden_group(outcome, bool(plain.all()) or isinstance(other, Given)),
     ]
     for caution in grave:
         warnings.warn(caution, stacklevel=3)

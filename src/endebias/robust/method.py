@@ -39,7 +39,8 @@ class Method:
         design = Design.of(rows, rng)
         if len(rows) < FEWEST_TO_INFER:
             anchor = fit_anchor(rows, rows, design, True, None)
-            believed = Findings(*[rows.shares] * 4, anchor.held_out, anchor.held_out, design.unit)
+            labels, scores = rows.shares, anchor.held_out
+            believed = Findings(labels, labels, labels, labels, scores, scores, design.unit)
             nobody = np.zeros(rows.classes, bool)
             return Result(scorer=anchor.scorer, findings=believed, judged=nobody)
 
@@ -97,7 +98,7 @@ class Method:
             second = second * (1 / second.spread)
             if not found:
                 labelled = (rows.shares * rows.weights) @ cells.member
-                blind = referee.emptied(labelled, cells.sizes[1]).any()
+                blind = bool(referee.emptied(labelled, cells.sizes[1]).any())
                 model, share = referee.blend(model, second, cells, design.trains, flips, blind)
             # Removing a real shortcut lowers held-out accuracy, so there the referee asks less.
             elif self.cue == "accept" or referee.beats_chance(second, rows.shares, found):

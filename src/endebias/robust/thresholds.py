@@ -138,7 +138,7 @@ def _shifted(
         return found.x.reshape(len(scores), -1)
 
     shifts = solve(np.ones(len(design.fold), bool))
-    held_out = sum(solve(rows) @ functions * ~rows for rows in design.trains)
+    held_out = design.held_out(np.array([solve(rows) @ functions for rows in design.trains]))
     return opinion + Opinion(Scorer(shifts @ basis.weights, shifts @ basis.biases), held_out)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -118,7 +118,10 @@ def read_decisions(files: Sequence[Matched], exam: Exam, labelled: np.ndarray) -
     """`labelled` holds the positions of the exam's rows in the data."""
     if not exam.classes:
         raise EndebiasError("The target is a quantity, and checked rows need classes.")
-    known, rows, tickets, texts = np.full(len(labelled), -1), [], [], []
+    known = np.full(len(labelled), -1)
+    rows: list[Any] = []
+    tickets: list[Any] = []
+    texts: list[Any] = []
     labels = np.array([*exam.classes, None], object)[np.r_[exam.labels, -1]]
     for file in files:
         classes = checked_classes(file.lines, file.checked, exam.classes)

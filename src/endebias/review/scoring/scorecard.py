@@ -58,7 +58,7 @@ class Scorecard:
         counts, answers = tallies.counts[where], exam.models[model]
         hits, sizes = right(counts)[:, model], counts.sum(axis=1)
         answered = np.zeros(tallies.counts.shape[:2])
-        for group in (exam.groups, EVERY):
+        for group in (exam.groups, np.full_like(exam.groups, EVERY)):
             np.add.at(answered, (group, answers.predictions), 1)
         answered[answered == 0] = np.nan
         if tallies.draws is None:

@@ -118,7 +118,11 @@ def _random(case: Scored, rows: np.ndarray) -> Found:
     right = (case.model == case.truth)[rows]
     inside = np.array([((case.groups == g) & (case.truth == c))[rows] for g, c in case.cells()])
     yield from _cells(case, Interval.wilson((inside & right).sum(axis=1), inside.sum(axis=1)))
-    yield "overall", (case.model == case.truth).mean(), *Interval.wilson(right.sum(), len(rows))[1:]
+    yield (
+        "overall",
+        (case.model == case.truth).mean(),
+        *Interval.wilson(right.sum(), np.array(len(rows)))[1:],
+    )
     yield "difference", case.gain(case.truth).mean(), *paired_interval(case.gain(case.truth)[rows])
 
 
@@ -144,14 +148,16 @@ def _ppi(case: Scored, rows: np.ndarray) -> Found:
             ends = ratio + bounds(inside * (right - ratio)) / size if size > 0 else [np.nan] * 2
             cells.append([ratio, *ends])
     yield from _cells(case, Interval(*np.transpose(cells)).within(0, 1))
-    yield "overall", right[0].mean(), *bounds(right)
-    yield "difference", case.gain(case.truth).mean(), *bounds(case.gain(both))
+    low, high = bounds(right)
+    yield "overall", right[0].mean(), low, high
+    low, high = bounds(case.gain(both))
+    yield "difference", case.gain(case.truth).mean(), low, high
 
 
 def _cells(case: Scored, cells: Interval) -> Found:
     """A cell that no check fell in may have any score. The worst is bounded as ours is."""
     unseen, true = np.isnan(cells).any(axis=0), case.accuracies(case.model)
-    cells = Interval(*np.where(unseen, [[0.5], [0], [1]], cells))
+    cells = Interval(*np.where(unseen, np.array([[0.5], [0], [1]]), cells))
     yield from (("cell", *line) for line in zip(true, cells.low, cells.high, strict=True))
     yield "worst group", true.min(), *cells.least().within(0, 1)[1:]
 
