@@ -33,9 +33,11 @@ real:
     - datasets: [adult, bank_marketing, compas, law_school, taiwan_credit]
       flips: [as_observed, symmetric]
       training_rows: 500
+      contestants: [plain, class_balanced, cleanlab, group_balanced, robust, robust_attribute]
     - datasets: [bank_marketing.marital, compas.sex, german_credit.age_group, law_school.male]
       flips: [as_observed, by_group]
       training_rows: 500
+      contestants: [plain, class_balanced, cleanlab, group_balanced, robust, robust_attribute]
     - datasets: [adult, bank_marketing, law_school, taiwan_credit]
       flips: [symmetric]
       training_rows: 8000
@@ -44,8 +46,6 @@ real:
 
     # Real wrong labels.
     - datasets: [cebab, hatexplain, music_genre, noisyag_news, trec_weak]
-    - datasets: [hatexplain, noisyag_news]
-      training_rows: 500
     - datasets: [music_genre, noisyag_news]
       repeats: 3
       contestants: [majority_vote, crowdlab, robust_annotators]
