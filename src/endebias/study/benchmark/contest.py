@@ -11,6 +11,7 @@ import joblib
 import numpy as np
 
 from endebias.core.files import atomic
+from endebias.inputs.notices import quietly
 from endebias.study.benchmark.contestants._contract import Answer, Seen
 from endebias.study.benchmark.draws import Draw
 from endebias.study.benchmark.scores import score
@@ -84,7 +85,7 @@ def answers(
 
 def _answer(contestant: Contestant, seen: Seen, granted: dict[str, Any]) -> Any:
     began = time.process_time()
-    with warnings.catch_warnings(action="ignore"):  # of small classes and convergence
+    with warnings.catch_warnings(action="ignore"), quietly():  # Every fit would repeat them.
         answer = contestant.fit(seen, **granted)
     seconds = np.array(time.process_time() - began)
     return answer and answer | {"test": answer["test"].astype(np.float32), "seconds": seconds}
