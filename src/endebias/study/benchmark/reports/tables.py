@@ -83,9 +83,10 @@ def _means(caption: str, runs: pd.DataFrame, keys: list[str], scores: list[str])
 
 
 def _targets(results: Results) -> Table:
-    found = targets(results)
+    found, repeats = targets(results), results.part(REAL).repeat.nunique()
     caption = (
-        f"What our method aims at, and what was measured. Brackets hold 95% intervals. {FROZEN}"
+        f"What our method aims at, and what was measured. A real case has at most {repeats} "
+        f"repeats. Brackets hold 95% intervals. {FROZEN}"
     )
     return _table(caption, found.assign(met=found.met.map({True: "yes", False: "NO"})))
 
@@ -112,7 +113,7 @@ def _every_case(results: Results) -> Table:
 def _losses(results: Results) -> Table:
     lines = (
         line
-        for runs in results.counted.values()
+        for runs in (results.runs[results.runs.part != WORLDS], results.part(WORLDS))
         for line in sorted(_cases(runs, MAIN.values()), key=lambda line: line["gap"])[:LOSSES]
     )
     caption = (

@@ -82,10 +82,8 @@ def _shortcuts(results: Results) -> Iterator[Target]:
     if len(cases := by_case(birds, Match("robust", "released"))):
         measure, gap = "Waterbirds, labels alone: points over the last release", cases.gap.mean()
         yield Target(aim, measure, "at least −1", points(gap), gap >= -0.01)
-    told = Match("robust_attribute", "robust")
-    gaps = pd.Series([by_case(block, told).gap.mean() for _, block in birds.groupby("rate")])
-    if gaps.count():
-        measure = "Waterbirds: points that the attribute adds, at its worst rate"
+    if len(gaps := by_case(birds, Match("robust_attribute", "robust")).gap):
+        measure = "Waterbirds: points that the attribute adds, at the worst rate and backbone"
         yield Target(aim, measure, "at least −2", points(gaps.min()), gaps.min() >= -0.02)
     if len(
         digits := runs.query("dataset == 'colored_mnist' and rate == 0.3 and method == 'robust'")
