@@ -45,7 +45,7 @@ def is_quantity(y: Any, task: str | None) -> bool:
 def quantity_audit(outcome: Outcome, columns: Columns) -> dict[str, Any]:
     """The fields of an `Audit`."""
     rows, found = _verdicts(outcome), list(_groups(outcome, columns))
-    lines = [
+    lines: list[tuple[Any, ...]] = [
         (kind, text, members.sum(), outcome.wrong[members].mean(), *_errors(outcome, members), [])
         for kind, text, members in found
     ]
