@@ -84,7 +84,9 @@ def read_pixels(path: Path, crop: Crop, frame: Frame | None = None) -> np.ndarra
     if crop.by_backbone:
         assert frame is not None
         longest = MOST_ELONGATED * min(image.size)
-        image = frame(image.resize((min(image.width, longest), min(image.height, longest))))
+        # Some processors take a side of up to 4 pixels for the channels.
+        width, height = (max(min(side, longest), 5) for side in image.size)
+        image = frame(image.resize((width, height)))
     else:
         if crop.resize:
             image = image.resize((crop.resize, crop.resize), Image.Resampling.BILINEAR)
