@@ -66,6 +66,8 @@ def test_a_queued_sweep_is_gathered(own):
     own.commit()
     own.run("dvc exp run --queue -S seed=0,1 -S noise=0.2,0.3 report")
     log = own.run("dvc exp run --run-all")  # It exits with 0 even if an experiment fails.
+    # A worker lingers after its last experiment, and would take the next one.
+    assert any("0 active, 0 idle" in own.run("dvc queue status") for _ in range(100))
     own.run("dvc exp run --queue --name waiting -S seed=2 report")
     said = own.run("python -m stages.sweep")
     assert "Gathered 4 experiments" in said, log
