@@ -23,7 +23,7 @@ from endebias.inputs.numbers import numbers
 from endebias.inputs.scaling import MOST_COLUMNS, Scaling
 from endebias.inputs.table import Table
 
-FEWEST_ROWS = 20  # for a variance, beyond those that fitted coefficients use up
+FEWEST_TO_ESTIMATE = 20  # for a variance, beyond those that fitted coefficients use up
 IMPOSSIBLE = 4  # standard errors, by which a variance is negative
 UNRELIABLE = 0.2  # Below it, the correction multiplies a column's effect over five times.
 REDUNDANT = 1e-6  # A category's indicators add up to 0 only in single precision.
@@ -178,7 +178,7 @@ def _to_precise(
 
 
 def _require(rows: int, used_up: int, what: str) -> None:
-    if rows < FEWEST_ROWS + used_up:
+    if rows < FEWEST_TO_ESTIMATE + used_up:
         raise EndebiasError(
-            f"Calibration needs {FEWEST_ROWS + used_up} rows with {what}, and has {rows}."
+            f"Calibration needs {FEWEST_TO_ESTIMATE + used_up} rows with {what}, and has {rows}."
         )
