@@ -80,6 +80,7 @@ def test_a_model_refuses_a_backbone_that_has_changed(cli):
     ("name", "block", "message"),
     [
         ("random/resnet18", "layer5", "Unknown block of random/resnet18 'layer5'"),
+        ("random/resnet18", "layer4.1.conv3", "Unknown block of random/resnet18"),
         ("random/test_vit", "blocks.1", "not a plain chain of blocks"),
     ],
 )
@@ -87,6 +88,20 @@ def test_a_backbone_that_cannot_be_cut_there_is_refused(name, block, message, tm
     Image.new("RGB", (40, 40), "red").save(tmp_path / "a.png")
     with pytest.raises(EndebiasError, match=message):
         next(ImageEncoder(name).activations([tmp_path / "a.png"], block))
+
+
+@pytest.mark.parametrize("block", ["layer4.0", "layer4.1"])
+def test_a_cut_before_a_last_convolution_keeps_outputs_and_gradients(block):
+    backbone = Backbone("random/resnet26").eval()
+    bottleneck = backbone.network.get_submodule(block)
+    torch.nn.init.ones_(bottleneck.bn3.weight)  # It starts at 0, which would hide the branch.
+    trunk, rest = backbone.split(f"{block}.conv3")
+    pixels = 255 * torch.rand(2, 64, 64, 3, generator=torch.Generator().manual_seed(0))
+    whole, in_two = backbone(pixels), rest(trunk(backbone.normalised(pixels)).movedim(1, -1))
+    torch.testing.assert_close(in_two, whole)
+    gradients = [torch.autograd.grad(out.sum(), bottleneck.conv3.weight) for out in (in_two, whole)]
+    torch.testing.assert_close(*gradients)
+    assert next(rest.parameters()) is bottleneck.conv3.weight
 
 
 @pytest.mark.parametrize("kind", ["timm", "keeps the shape", "squashes"])

@@ -1,7 +1,6 @@
 """Pretrained image networks, by name."""
 
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,8 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from endebias.core.errors import EndebiasError, unknown
+from endebias.core.errors import EndebiasError
+from endebias.inputs.cuts import cut
 
 
 class Backbone(nn.Module):
@@ -78,12 +78,7 @@ class Backbone(nn.Module):
 
     def split(self, first_block: str) -> tuple[nn.Module, nn.Module]:
         """The blocks before `first_block`, which take `normalised` pixels, and the rest."""
-        blocks = dict(_blocks(self.network))
-        found = [at for at, name in enumerate(blocks) if f"{name}.".startswith(f"{first_block}.")]
-        if not found:
-            raise unknown(f"block of {self.name}", first_block, blocks)
-        chain = [*blocks.values()]
-        return nn.Sequential(*chain[: found[0]]), _Rest(*chain[found[0] :])
+        return cut(self.network, first_block, self.name)
 
     def _timm(self) -> tuple[Any, Any]:
         import timm
@@ -137,18 +132,3 @@ class Backbone(nn.Module):
             raise EndebiasError(f"The checkpoint of {self.name!r} lacks the weights {needed[0]}.")
         elif missing:
             self.pools = False  # The class token stands in.
-
-
-class _Rest(nn.Sequential):
-    """Reads activations as they are cached: in half precision, with the channels last."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input.float().movedim(-1, 1))
-
-
-def _blocks(module: nn.Module, prefix: str = "") -> Iterator[tuple[str, nn.Module]]:
-    for name, child in module.named_children():
-        if type(child) is nn.Sequential:
-            yield from _blocks(child, f"{prefix}{name}.")
-        else:
-            yield prefix + name, child

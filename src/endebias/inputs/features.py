@@ -13,7 +13,9 @@ from endebias.inputs.cache import cached, fingerprint
 from endebias.inputs.images import Crop, pixel_batches
 from endebias.training.devices import autocast, choose_device, has_bfloat16, seeded
 
-CODE = [Path(__file__).with_name(f"{name}.py") for name in ("backbones", "features", "images")]
+CODE = [
+    Path(__file__).with_name(f"{name}.py") for name in ("backbones", "cuts", "features", "images")
+]
 
 
 class ImageEncoder:
