@@ -4,11 +4,12 @@ Its three steps are `identify`, `scf.select` and `debias`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from torch import Tensor
 
 from endebias.core.data import TRAIN
@@ -30,6 +31,9 @@ class Identifier(Trial):
     loss: Literal["mae", "cross_entropy"] = "mae"
     regulariser: NonNegativeFloat = 0.3
     temperature: PositiveFloat = 1.0
+    # With Adam, before sampling, for a network that has no pretrained weights to start from.
+    burn_in_epochs: NonNegativeInt = 0
+    burn_in_lr: PositiveFloat = 1e-3
 
 
 class Settings(Trial):
@@ -73,6 +77,10 @@ def identify(trainer: Trainer, parts: Sequence[int] = (TRAIN,)) -> tuple[np.ndar
     def loss(batch: Any, rows: Tensor) -> Tensor:
         return identifier_loss(network(batch), trainer.labels[:, rows], settings)
 
+    if settings.burn_in_epochs:
+        adam = settings.model_copy(update={"optimiser": "adam", "lr": settings.burn_in_lr})
+        burner = Trainer(trainer.task, [replace(m, settings=adam) for m in trainer.members])
+        burner.train("burn-in", network, loss, epochs=settings.burn_in_epochs)
     trainer.train("identifier", network, loss, temperature=settings.temperature, observer=snapshots)
     return torch.stack(snapshots.state["outputs"], dim=1).numpy(), network
 
