@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # uv leaves byte-compiling to the first import. With this set, every stage would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro paper show test lowest lint bench gpu
+.PHONY: setup repro rehearsal paper show test lowest lint bench gpu
 
 setup: .venv/installed
 
@@ -17,6 +17,11 @@ setup: .venv/installed
 # As `dvc repro`, with stages side by side.
 repro: setup
 	$(BIN)/python -m stages.parallel
+
+# Whether `paper`'s identifiers learn in their first epochs.
+rehearsal: CASES = [waterbirds_warm,waterbirds_cold,davis_momentum,davis_no_burn_in,davis_warm,davis_cold]
+rehearsal: setup
+	$(BIN)/python -m stages.parallel -S 'rehearsal.run=$(CASES)' stages/rehearsal/dvc.yaml $(ARGS)
 
 # The papers' tables at their own size, with Table 3 at 30% noise. Try ARGS=--dry first.
 paper: setup

@@ -278,6 +278,7 @@ stages:
   #   stages/regression    END's Table 2
   #   stages/toys          END's 2-D experiment and theorems
   #   stages/mechanism     what END's identifier finds as its settings change
+  #   stages/rehearsal     whether `paper`'s identifiers learn; only `make rehearsal` runs it
   #   stages/leaderboard   our method and harder scenarios, which `evaluate` takes in
   #   stages/input_noise   the paper on noisy inputs
   #   stages/benchmark     our method and its peers on real data

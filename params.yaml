@@ -20,9 +20,9 @@ datasets:
   waterbirds_input_noise: {loader: waterbirds, noise_kind: by_input}
   celeba: {loader: celeba}
   # For the profile `tuned`: the backbone trains from `first_block` on.
-  waterbirds_tuned: {loader: waterbirds, side: 160, first_block: layer4.1}
-  waterbirds_deeper: {loader: waterbirds, side: 160, first_block: layer4}
-  celeba_tuned: {loader: celeba, side: 128, first_block: layer4.1}
+  waterbirds_tuned: {loader: waterbirds, first_block: layer4.2.conv3}
+  waterbirds_deeper: {loader: waterbirds, first_block: layer4.2}
+  celeba_tuned: {loader: celeba, first_block: layer4.2.conv3}
   adult: {loader: adult}
   rand_health: {loader: rand_health, hidden: [32]}
   davis: {loader: davis, hidden: [256, 256]}
@@ -56,6 +56,25 @@ two_d:
 
 theory: {features: 100, margin: 0.1, rows: 10000, share: 0.02, repeats: 5,
   rates: [0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4]}
+
+# The first epochs of `paper`'s identifiers. `make rehearsal` runs every case.
+rehearsal:
+  run: []
+  side: 112
+  cases:
+    # The steps to the paper's first snapshot, and so its noise, in batches of a quarter the size.
+    waterbirds_warm: {data: waterbirds, noise: 0.3,
+      identifier: {temperature: 1.0, epochs: 5, epoch_steps: 75, batch_size: 16}}
+    waterbirds_cold: {data: waterbirds, noise: 0.3,
+      identifier: {temperature: 0.01, epochs: 5, epoch_steps: 75, batch_size: 16}}
+    davis_momentum: {data: davis,
+      identifier: {momentum: 0.9, burn_in_epochs: 0, epochs: 3, rows_per_protein: 16}}
+    davis_no_burn_in: {data: davis,
+      identifier: {burn_in_epochs: 0, epochs: 10, rows_per_protein: 16}}
+    davis_warm: {data: davis,
+      identifier: {temperature: 1.0, burn_in_epochs: 8, epochs: 20, rows_per_protein: 16}}
+    davis_cold: {data: davis,
+      identifier: {temperature: 0.01, burn_in_epochs: 8, epochs: 20, rows_per_protein: 16}}
 
 input_noise:
   design:

@@ -5,7 +5,7 @@ reports: [papers]
 real: {datasets: [], reports: []}
 datasets: [waterbirds_tuned]
 harder: {datasets: [waterbirds_deeper], rates: []}  # For the mechanism study alone.
-backbone: timm/resnet18.a1_in1k
+backbone: timm/resnet50.tv_in1k
 full_networks: true
 repeats: 3
 methods:

@@ -16,6 +16,7 @@ from endebias.study.common.trials import trials
 from endebias.study.corruptions import CORRUPTIONS
 from endebias.study.input_noise.settings import ImageStudy, InputNoise
 from endebias.study.mechanism import Mechanism
+from endebias.study.rehearsal import Rehearsal
 from endebias.study.toys.settings import Plane, Theory
 from stages.common import all_params, param, run
 from stages.common.cell import Cell
@@ -50,6 +51,7 @@ TOP = {
     "datasets": dict[str, DatasetEntry],
     "two_d": dict[str, Plane],
     "theory": Theory,
+    "rehearsal": Rehearsal,
     "input_noise": InputNoise,
     "profile": dict,
 }
@@ -134,6 +136,13 @@ def check_benchmark(settings: Benchmark) -> None:
     check_names("contestant", [*settings.contestants, *entered], known)
 
 
+def check_rehearsal(rehearsal: Rehearsal) -> None:
+    check_names("case of the rehearsal", rehearsal.run, rehearsal.cases)
+    for case in (rehearsal.cases[name] for name in rehearsal.run):
+        check_names("data set", [case.data], param("datasets"))
+        check_names("setting of the identifier", case.identifier, steps.Identifier.model_fields)
+
+
 def check() -> None:
     check_section("", TOP)
     sections = ["defaults", "end", *plugins.names("methods")]
@@ -142,6 +151,7 @@ def check() -> None:
     check_names("loader", loaders, plugins.names("datasets"))
     check_names("source", param("sources"), [*param("datasets"), *loaders, *OTHER_SOURCES])
     check_benchmark(param("profile.real", Benchmark))
+    check_rehearsal(param("rehearsal", Rehearsal))
     if not param("profile.reports"):
         return
     check_section("profile.", PAPERS, [*PROFILE, *sections])
