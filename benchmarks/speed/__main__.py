@@ -43,7 +43,11 @@ def workload(name: str, folder: Path, device: torch.device) -> tuple[Start, Star
     if name == "features":
         return plain.features, ours.features, work.features(images, folder)
     if name == "cached_trunk":
-        return plain.last_block, ours.start, work.images(images, folder, steps, work.LAST_BLOCK)
+        return (
+            plain.last_convolution,
+            ours.start,
+            work.images(images, folder, steps, work.LAST_CONVOLUTION),
+        )
     return plain.resnet50, ours.start, work.images(images, folder, steps)
 
 

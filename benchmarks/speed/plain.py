@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import ConcatDataset, DataLoader, Dataset, Subset, TensorDataset
 from torchvision import models, transforms
 
-from benchmarks.speed.work import LAST_BLOCK, OVERSAMPLED, RESNET50, Work
+from benchmarks.speed.work import LAST_CONVOLUTION, OVERSAMPLED, RESNET50, Work
 from endebias.core.seeds import derive
 from endebias.core.settings import Trial
 from endebias.datasets._types import Images
@@ -26,13 +26,12 @@ Epoch = Callable[[], np.ndarray]  # gives each run's loss at each step
 
 
 class Jpegs(Dataset):
-    def __init__(self, paths: Sequence[Path], labels: np.ndarray, side: int = 224) -> None:
+    def __init__(self, paths: Sequence[Path], labels: np.ndarray) -> None:
         self.paths, self.labels = paths, labels
         self.transform = transforms.Compose(
             [
                 transforms.Resize((256, 256)),
                 transforms.CenterCrop(224),
-                transforms.Resize(side),
                 transforms.ToTensor(),
                 transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]),
             ]
@@ -80,16 +79,17 @@ def resnet50(work: Work, device: torch.device) -> Epoch:
     return lambda: np.array([_epoch(model, loader, nn.CrossEntropyLoss(), work.trials[0], device)])
 
 
-def last_block(work: Work, device: torch.device) -> Epoch:
+def last_convolution(work: Work, device: torch.device) -> Epoch:
     """The frozen blocks run again for every batch."""
     assert isinstance(work.dataset.inputs, Images)
     start = load_file(work.folder / "start.safetensors")
-    model: Any = timm.create_model(LAST_BLOCK.backbone.removeprefix("timm/"), True, num_classes=2)
+    name = LAST_CONVOLUTION.backbone.removeprefix("timm/")
+    model: Any = timm.create_model(name, True, num_classes=2)
     model.fc.load_state_dict({key: start[f"head.{key}"] for key in ("weight", "bias")})
     model.eval().requires_grad_(False).to(device)
-    for part in (model.layer4[1], model.fc):
+    for part in (model.layer4[2].conv3, model.layer4[2].bn3, model.fc):
         part.train().requires_grad_(True)
-    data = Jpegs(work.dataset.inputs.paths, work.labels[0], LAST_BLOCK.side)
+    data = Jpegs(work.dataset.inputs.paths, work.labels[0])
     loader = _loader(work, data, device, WORKERS)
     return lambda: np.array([_epoch(model, loader, nn.CrossEntropyLoss(), work.trials[0], device)])
 

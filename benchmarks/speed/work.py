@@ -21,10 +21,10 @@ from endebias.study.runs.run import all_members
 from endebias.training.trainer import Trainer
 
 OVERSAMPLED = 16  # the first rows
-RESNET50, RESNET18 = "timm/resnet50.a1_in1k", "timm/resnet18.a1_in1k"
+RESNET50 = "timm/resnet50.a1_in1k"
 WHOLE = Model(backbone="random/resnet50", full_networks=True, hidden=[])
-LAST_BLOCK = Model(
-    backbone=RESNET18, full_networks=True, hidden=[], side=160, first_block="layer4.1"
+LAST_CONVOLUTION = Model(
+    backbone="timm/resnet50.tv_in1k", full_networks=True, hidden=[], first_block="layer4.2.conv3"
 )
 
 

@@ -80,7 +80,7 @@ def generated_faces(folder, count=100):
     return folder
 
 
-def test_tuned_trains_the_last_block_on_folds_and_studies_the_identifier(tmp_path):
+def test_tuned_trains_the_last_convolution_on_folds_and_studies_the_identifier(tmp_path):
     methods = {"baselines": ["erm"], "end": [], "ablations": ["end_without_mae"], "robust": []}
     short = {
         "profile": deepcopy(PROFILES["tuned"]),
@@ -105,4 +105,4 @@ def test_tuned_trains_the_last_block_on_folds_and_studies_the_identifier(tmp_pat
     assert runs.auc.notna().all()
     assert "test folds pooled" in (metrics / "end_table1.md").read_text()
     assert "Not run: JTT, END without both" in (metrics / "end_table3.md").read_text()
-    assert "frozen before layer4.1" in (metrics / "mechanism/sets.md").read_text()
+    assert "frozen before layer4.2.conv3" in (metrics / "mechanism/sets.md").read_text()

@@ -37,10 +37,10 @@ def test_resnet50_on_decoded_images(real_data, device, tmp_path):
     assert_same_losses(plain.resnet50, job, device, 0.02)
 
 
-def test_the_last_block_on_cached_activations(real_data, device, tmp_path):
+def test_the_last_convolution_on_cached_activations(real_data, device, tmp_path):
     dataset = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-sample", tmp_path))
-    job = small_batches(work.images(dataset, tmp_path, 1, work.LAST_BLOCK), 24, 8)
-    assert_same_losses(plain.last_block, job, device, 0.02)
+    job = small_batches(work.images(dataset, tmp_path, 1, work.LAST_CONVOLUTION), 24, 8)
+    assert_same_losses(plain.last_convolution, job, device, 0.02)
 
 
 def test_deepdta_on_distinct_sequences(real_data, device, tmp_path, monkeypatch):

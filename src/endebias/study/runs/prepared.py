@@ -9,7 +9,6 @@ import torch
 from endebias.core.data import Observed
 from endebias.datasets._about import About
 from endebias.study.runs.affinity import DeepDTA, PairMLP
-from endebias.study.runs.winograd import speed_up
 from endebias.training.checkpoints import Checkpoints
 from endebias.training.devices import seeded
 from endebias.training.inputs import Inputs, Pairs, open_images
@@ -58,5 +57,5 @@ def _body(about: About, inputs: Inputs) -> tuple[torch.nn.Module, int]:
 
     backbone = Backbone(str(about.backbone))
     if about.first_block:
-        return speed_up(backbone.split(about.first_block)[1]), backbone.width
+        return backbone.split(about.first_block)[1], backbone.width
     return backbone, backbone.width
