@@ -67,10 +67,14 @@ rehearsal:
       identifier: {temperature: 1.0, epochs: 5, epoch_steps: 75, batch_size: 16}}
     waterbirds_cold: {data: waterbirds, noise: 0.3,
       identifier: {temperature: 0.01, epochs: 5, epoch_steps: 75, batch_size: 16}}
+    # The paper's learning rate, in three readings.
     davis_momentum: {data: davis,
-      identifier: {momentum: 0.9, burn_in_epochs: 0, epochs: 3, rows_per_protein: 16}}
-    davis_no_burn_in: {data: davis,
-      identifier: {burn_in_epochs: 0, epochs: 10, rows_per_protein: 16}}
+      identifier: {lr: 0.1, momentum: 0.9, burn_in_epochs: 0, epochs: 3, rows_per_protein: 16}}
+    davis_no_momentum: {data: davis,
+      identifier: {lr: 0.1, burn_in_epochs: 0, epochs: 10, rows_per_protein: 16}}
+    davis_burn_in: {data: davis,
+      identifier: {lr: 0.1, burn_in_epochs: 8, epochs: 20, rows_per_protein: 16}}
+    # A tenth of it.
     davis_warm: {data: davis,
       identifier: {temperature: 1.0, burn_in_epochs: 8, epochs: 20, rows_per_protein: 16}}
     davis_cold: {data: davis,

@@ -51,8 +51,8 @@ regression:
   training: {epochs: 200, batch_size: 256, optimiser: adam, decay: none, precision: bfloat16}
   erm: {lr: 0.001, weight_decay: 0.0001}
   hard: {lr: 0.001, weight_decay: 0.0001, first_epochs: 200, rows: 500, copies: 2}
-  # Without the burn-in, or with momentum, the network dies at this learning rate.
-  identifier: {optimiser: sgd, decay: none, lr: 0.1, momentum: 0.0, weight_decay: 0.0001,
+  # At the paper's learning rate of 0.1 the network dies; `make rehearsal` shows it.
+  identifier: {optimiser: sgd, decay: none, lr: 0.01, momentum: 0.0, weight_decay: 0.0001,
     burn_in_epochs: 20, epochs: 200, evaluate_every: 20,
     per_dataset: [{dataset: kiba, epochs: 100, evaluate_every: 10}]}
   tau: [0.01, 0.05]

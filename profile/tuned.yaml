@@ -48,7 +48,8 @@ regression:
     decay: linear, precision: bfloat16, search: first_repeat}
   erm: {lr: 0.002, weight_decay: 0.0}
   hard: {lr: 0.002, weight_decay: 0.0, first_epochs: 6, rows: 500, copies: 2}
-  identifier: {optimiser: sgd, decay: none, lr: 0.01, weight_decay: 0.0001, epochs: 6, evaluate_every: 1}
+  identifier: {optimiser: sgd, decay: none, lr: 0.01, momentum: 0.0, weight_decay: 0.0001,
+    burn_in_epochs: 10, epochs: 5, evaluate_every: 1}
   tau: [0.05]
   end: {lr: 0.002, weight_decay: 0.0, copies: 2}
 
