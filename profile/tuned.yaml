@@ -4,7 +4,7 @@ name: tuned
 reports: [papers]
 real: {datasets: [], reports: []}
 datasets: [waterbirds_tuned]
-harder: {datasets: [waterbirds_deeper], rates: []}  # For the mechanism study alone.
+harder: {datasets: [], rates: []}
 backbone: timm/resnet50.tv_in1k
 full_networks: true
 repeats: 3
@@ -17,27 +17,23 @@ inferred_rules: []
 two_d: [small]
 
 # Every method has the same steps, and three trials on the first repeat.
-training: {epochs: 8, epoch_steps: 30, batch_size: 64, optimiser: sgd, decay: linear, precision: bfloat16,
+training: {epochs: 5, epoch_steps: 60, batch_size: 64, optimiser: sgd, decay: linear, precision: bfloat16,
   search: first_repeat}
-erm: {lr: [0.005, 0.02, 0.08], weight_decay: 0.01}
-jtt: {lr: 0.01, weight_decay: 0.01, first_epochs: 2, copies: [1, 6, 50]}
-jtt_50: {lr: [0.0025, 0.01, 0.04], weight_decay: 0.01, first_epochs: 2}
-identifier: {lr: 0.01, weight_decay: 0.0001, regulariser: 0.3, temperature: 0.01, epochs: 3, epoch_steps: 75,
+erm: {lr: [0.003, 0.01, 0.03], weight_decay: 0.01}
+jtt: {lr: 0.003, weight_decay: 0.1, first_epochs: 2, copies: [1, 6, 36]}
+jtt_50: {lr: [0.001, 0.003, 0.01], weight_decay: 0.1, first_epochs: 2}
+identifier: {lr: 0.002, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
   decay: none}
-tau: [0.05]
-end: {lr: 0.01, weight_decay: 0.01, copies: [5, 20, 100]}
-robust: {hand_over: true, lr: [0.005, 0.02, 0.08], weight_decay: 0.01}
+tau: [0.1]
+end: {lr: 0.003, weight_decay: 0.1, copies: [5, 20, 100]}
+robust: {hand_over: true, lr: [0.001, 0.003, 0.01], weight_decay: 0.1}
 
 mechanism:
   reports: [mechanism]
   cases:
-  - {name: base, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 6}}
+  - {name: base, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 4}}
+  - {name: cold, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 4, temperature: 0.001}}
   - {name: head, data: waterbirds_tuned, noise: 0.3, head_only: true}
-  - {name: deeper, data: waterbirds_deeper, noise: 0.3}
-  - {name: warm, data: waterbirds_tuned, noise: 0.3, identifier: {temperature: 1.0}}
-  - {name: fast, data: waterbirds_tuned, noise: 0.3, identifier: {lr: 0.05}}
-  - {name: weak_regulariser, data: waterbirds_tuned, noise: 0.3, identifier: {regulariser: 0.0}}
-  - {name: strong_regulariser, data: waterbirds_tuned, noise: 0.3, identifier: {regulariser: 1.0}}
 
 regression:
   datasets: [davis]
