@@ -9,24 +9,26 @@ backbone: timm/resnet50.tv_in1k
 full_networks: true
 repeats: 3
 methods:
-  baselines: [erm, jtt, jtt_50]
+  baselines: [erm, gce, lff, jtt, jtt_50]
   end: [end]
   ablations: [end_without_mae, end_without_regulariser, end_without_both]
   robust: [robust]
 inferred_rules: []
 two_d: [small]
 
-# Every method has the same steps, and three trials on the first repeat.
-training: {epochs: 5, epoch_steps: 60, batch_size: 64, optimiser: sgd, decay: linear, precision: bfloat16,
-  search: first_repeat}
-erm: {lr: [0.003, 0.01, 0.03], weight_decay: 0.01}
-jtt: {lr: 0.003, weight_decay: 0.1, first_epochs: 2, copies: [1, 6, 36]}
-jtt_50: {lr: [0.001, 0.003, 0.01], weight_decay: 0.1, first_epochs: 2}
+# Every method trains a head for the same steps, in 25 trials.
+training: {epochs: 30, batch_size: 64, optimiser: sgd, decay: linear, precision: float32}
+erm: {lr: [0.001, 0.003, 0.01, 0.03, 0.1], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
+gce: {lr: [0.001, 0.003, 0.01, 0.03, 0.1], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0], q: 0.7}
+lff: {optimiser: adam, lr: [1.0e-05, 0.0001, 0.0003, 0.001, 0.01], weight_decay: 0.0001,
+  q: [0.001, 0.1, 0.4, 0.7, 1.0]}
+jtt: {lr: 0.003, weight_decay: [0.0, 0.1, 0.3, 1.0, 10.0], first_epochs: 3, copies: [0.25, 1, 6, 36, 216]}
+jtt_50: {lr: [0.0001, 0.0003, 0.001, 0.003, 0.01], weight_decay: [0.0, 0.1, 0.3, 1.0, 10.0], first_epochs: 3}
 identifier: {lr: 0.002, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
-  decay: none}
+  decay: none, precision: bfloat16}
 tau: [0.1]
-end: {lr: 0.003, weight_decay: 0.1, copies: [5, 20, 100]}
-robust: {hand_over: true, lr: [0.001, 0.003, 0.01], weight_decay: 0.1}
+end: {lr: 0.003, weight_decay: [0.0, 0.1, 0.3, 1.0, 10.0], copies: [0.25, 1, 6, 36, 216]}
+robust: {hand_over: true, lr: [0.001, 0.003, 0.01, 0.03, 0.1], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
 
 mechanism:
   reports: [mechanism]

@@ -19,6 +19,7 @@ def main(scenario: str) -> None:
         hidden=entry.hidden,
         side=entry.side or SIDE,
         first_block=entry.first_block,
+        identifier_only=entry.identifier_only,
     )
 
     def open_encoder(crop: Crop) -> object:

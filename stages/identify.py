@@ -25,7 +25,7 @@ def main(scenario: str, rate: str, variant: str) -> None:
     sections = cell.section("training"), cell.section("identifier"), steps.VARIANTS[variant]
     grid = trials(steps.Identifier, cell.data, *sections)
     output = cell.path(variant, "identify/snapshots")
-    with cell_task(cell, variant, grid) as task, atomic_folder(output) as folder:
+    with cell_task(cell, variant, grid, identifies=True) as task, atomic_folder(output) as folder:
         provenance.record(folder)
         for team in teams(task, all_members(task, grid)):
             trainer = Trainer(task, team)

@@ -22,6 +22,7 @@ class DatasetEntry(Strict):
     backbone: str | None = None  # instead of the profile's
     side: PositiveInt | None = None  # of images, in pixels
     first_block: str | None = None  # of the backbone that trains, in a profile that fine-tunes
+    identifier_only: bool = False  # Only END's identifier trains it; the other models are heads.
     hidden: list[PositiveInt] = Field(default_factory=list)
     noise_kind: str | None = None  # the corruption of a scenario that names none
 

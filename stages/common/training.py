@@ -44,13 +44,16 @@ def checkpoints(*identity: object) -> Iterator[Checkpoints]:
 
 
 @contextmanager
-def cell_task(cell: Cell, method: str, trials: Sequence[Trial], *files: Path) -> Iterator[Task]:
+def cell_task(
+    cell: Cell, method: str, trials: Sequence[Trial], *files: Path, identifies: bool = False
+) -> Iterator[Task]:
     """The cell's task. `files` are what else the run reads."""
     data = cell.about(), digest([cell.labels, *files])
     with checkpoints(cell, method, trials, data) as saved:
-        yield watched_task(cell, cell.observed(), saved)
+        yield watched_task(cell, cell.observed(), saved, identifies)
 
 
-def watched_task(cell: Cell, observed: Observed, saved: Checkpoints) -> Task:
+def watched_task(cell: Cell, observed: Observed, saved: Checkpoints, identifies: bool) -> Task:
     seed = param("seed", NonNegativeInt)
-    return replace(prepared_task(cell.prepared, observed, seed, start_torch(), saved), watched=True)
+    task = prepared_task(cell.prepared, observed, seed, start_torch(), saved, identifies)
+    return replace(task, watched=True)

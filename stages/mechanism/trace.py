@@ -29,7 +29,7 @@ def main(name: str) -> None:
     output = results_folder("data") / "mechanism" / name
     with checkpoints(case, settings, about) as saved, atomic_folder(output) as folder:
         provenance.record(folder)
-        task = watched_task(cell, labels.observed(cell), saved)
+        task = watched_task(cell, labels.observed(cell), saved, identifies=True)
         task = head_only(task) if case.head_only else task
         rows = pd.DataFrame(trace(task, settings, cell.truth()))
         write_csv(pd.DataFrame(described, rows.index).join(rows), folder / "sets.csv")

@@ -25,6 +25,7 @@ class About(BaseModel):
     hidden: list[int]
     backbone: str | None
     first_block: str | None = None  # of the backbone that trains; those before it are cached
+    identifier_only: bool = False  # trains the backbone
     kernels: list[int]
     digest: str = ""  # of the inputs
 

@@ -32,6 +32,7 @@ class Model(Strict):
     hidden: list[int]
     side: int = SIDE  # of images, in pixels
     first_block: str | None = None  # of the backbone that trains; all of it if there is none
+    identifier_only: bool = False  # trains the backbone, and the other models are heads
 
 
 def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: Path) -> None:
@@ -56,7 +57,9 @@ def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: P
         learner = f"{mlp} on frozen {model.backbone} features{size}"
         if model.full_networks:
             frozen = f", frozen before {model.first_block}" if model.first_block else ""
-            network, learner = "backbone", f"fine-tuned {model.backbone}{size}{frozen}"
+            tuned = f"fine-tuned {model.backbone}{size}{frozen}"
+            network = "backbone"
+            learner = f"{learner}; END's identifier is {tuned}" if model.identifier_only else tuned
     elif dataset.supplied_features and model.full_networks:
         raise EndebiasError("Fine-tuning needs images, but the source holds features.")
     else:
@@ -91,6 +94,7 @@ def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: P
         hidden=model.hidden,
         backbone=model.backbone if network == "backbone" else None,
         first_block=model.first_block if network == "backbone" else None,
+        identifier_only=model.identifier_only and network == "backbone",
         kernels=kernels,
         digest=digest(sorted(folder.iterdir())),
     )

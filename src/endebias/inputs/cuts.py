@@ -26,6 +26,8 @@ def _blocks(module: nn.Module, first: str, prefix: str = "") -> Iterator[tuple[s
         elif first == f"{prefix}{name}.conv3" and hasattr(child, "conv3"):
             yield prefix + name, _Narrowing(child)
             yield first, _Widening(child)
+        elif getattr(child, "pool_type", None) == "avg" and type(child.flatten) is nn.Flatten:
+            yield prefix + name, _Mean()
         else:
             yield prefix + name, child
 
@@ -35,6 +37,13 @@ class _Rest(nn.Sequential):
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward(input.float().movedim(-1, 1))
+
+
+class _Mean(nn.Module):
+    """Average pooling whose gradient has the channels last. In torch's own it has them first."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.movedim(1, -1).mean((1, 2))
 
 
 class _Narrowing(nn.Module):
@@ -58,4 +67,6 @@ class _Widening(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:
         narrow, shortcut = maps.split([self.conv3.in_channels, self.conv3.out_channels], dim=1)
-        return self.act3(self.bn3(self.conv3(narrow)).add_(shortcut))
+        # A 1 × 1 convolution is a matrix product, whose gradient takes half the time on a CPU.
+        wide = nn.functional.linear(narrow.movedim(1, -1), self.conv3.weight.flatten(1))
+        return self.act3(self.bn3(wide.movedim(-1, 1)).add_(shortcut))

@@ -22,11 +22,12 @@ def prepared_task(
     seed: int,
     device: torch.device,
     checkpoints: Checkpoints | None = None,
+    identifies: bool = False,
 ) -> Task:
     about = About.read(folder)
     features = None
     inputs: Inputs
-    if about.network == "mlp":
+    if about.network == "mlp" or (about.identifier_only and not identifies):
         features = np.load(folder / "features.npy")
         return feature_task(
             features, observed, about.classes, about.hidden, seed, device, checkpoints
