@@ -90,6 +90,7 @@ def stage_cost(command: str) -> Cost:
 def _training(
     script: str, cell: Cell, method: str, size: Size, hidden: list[int], full: bool
 ) -> Cost:
+    full = full and (script == "identify" or not cell.entry.identifier_only)
     widths = [size.width, *hidden, 2]
     weights = sum(narrow * wide for narrow, wide in pairwise(widths))
     forward, model_bytes = 2.0 * weights, 4.0 * weights

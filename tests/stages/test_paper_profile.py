@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from safetensors.numpy import load
+from sklearn.decomposition import PCA
 
 from endebias.datasets import davis, kiba
 from tests.stages.checkout import PROFILES, Checkout
@@ -59,6 +60,7 @@ def test_end_trains_deepdta(profile, name, real_data, tmp_path):
         "profile.regression.repeats": 1,
         "profile.regression.methods.baselines": [],
         "profile.regression.training.epochs": 2,
+        "profile.regression.identifier.burn_in_epochs": 1,
         "profile.regression.identifier.epochs": 3,
         "profile.regression.identifier.evaluate_every": 1,
         "profile.regression.tau": 0.3,
@@ -80,7 +82,7 @@ def generated_faces(folder, count=100):
     return folder
 
 
-def test_tuned_trains_the_last_convolution_on_folds_and_studies_the_identifier(tmp_path):
+def tuned_on_faces(tmp_path, settings):
     methods = {"baselines": ["erm"], "end": [], "ablations": ["end_without_mae"], "robust": []}
     short = {
         "profile": deepcopy(PROFILES["tuned"]),
@@ -88,16 +90,25 @@ def test_tuned_trains_the_last_convolution_on_folds_and_studies_the_identifier(t
         "datasets.celeba_tuned.side": 32,
         "rates": [0.2] * 4,
         "profile.datasets": ["celeba_tuned"],
-        "profile.harder.datasets": [],
         "profile.repeats": 2,
         "profile.methods": methods,
         "profile.training.epochs": 2,
         "profile.training.epoch_steps": 2,
+        "profile.erm": {"lr": [0.003, 0.01, 0.03]},
+        "profile.end": {"lr": 0.01, "copies": [1, 5, 20]},
         "profile.identifier.epoch_steps": 2,
         "profile.tau": 0.4,
         "profile.mechanism.cases": [{"name": "a", "data": "celeba_tuned", "noise": 0.2}],
     }
-    checkout = Checkout.new(tmp_path / "checkout", short)
+    return Checkout.new(tmp_path / "checkout", short | settings)
+
+
+def test_the_last_convolution_trains_on_folds_with_one_search(tmp_path):
+    every_model = {
+        "datasets.celeba_tuned.identifier_only": False,
+        "profile.training.search": "first_repeat",
+    }
+    checkout = tuned_on_faces(tmp_path, every_model)
     checkout.run("dvc repro report stages/mechanism/dvc.yaml:report")
     metrics = checkout.path / "metrics/tuned"
     runs = pd.read_csv(metrics / "runs.csv")
@@ -106,3 +117,38 @@ def test_tuned_trains_the_last_convolution_on_folds_and_studies_the_identifier(t
     assert "test folds pooled" in (metrics / "end_table1.md").read_text()
     assert "Not run: JTT, END without both" in (metrics / "end_table3.md").read_text()
     assert "frozen before layer4.2.conv3" in (metrics / "mechanism/sets.md").read_text()
+
+
+def test_only_the_identifier_trains_the_backbone_and_the_caption_says_so(tmp_path):
+    checkout = tuned_on_faces(tmp_path, {"profile.identifier.lr": 0.01})
+    checkout.run("dvc repro evaluate")
+    for weights in map(load, checkout.read("data/tuned/**/*.safetensors").values()):
+        assert {key: w.shape for key, w in weights.items()} == {
+            "weights.0": (2, 2048),
+            "biases.0": (1, 2),
+        }
+    # A head's features would be the prepared ones, whose first component is known.
+    home = checkout.path / "data/tuned/classification/celeba_tuned"
+    training = np.load(home / "features/prepared/split.npy")[0] == 0
+    frozen = np.load(home / "features/prepared/features.npy")[training].astype(float)
+    spread = np.load(home / "0.2/end_without_mae/identify/snapshots/components.npy")[:, 0].std()
+    assert spread != pytest.approx(PCA(1).fit_transform(frozen).std(), rel=0.05)
+    about = json.loads((checkout.path / "metrics/tuned/datasets.json").read_text())
+    assert "a linear head on frozen" in about["celeba_tuned"]["caption"]
+    assert "END's identifier is fine-tuned" in about["celeba_tuned"]["caption"]
+
+
+def test_the_rehearsal_scores_each_epoch_and_records_a_failure(real_data, tmp_path):
+    short = {"epochs": 2, "epoch_steps": 2, "batch_size": 16, "rows_per_protein": 16}
+    cases = {
+        "alive": {"data": "davis", "identifier": short | {"burn_in_epochs": 1}},
+        "diverged": {"data": "davis", "identifier": short | {"burn_in_epochs": 0, "lr": 1e30}},
+    }
+    settings = {"rehearsal.cases": cases, "rehearsal.run": list(cases)}
+    checkout = Checkout.new(tmp_path, settings | {"sources.davis": str(real_data / "davis")})
+    checkout.run("dvc repro stages/rehearsal/dvc.yaml")
+    alive, diverged = (pd.read_csv(tmp_path / f"metrics/rehearsal/{n}/curve.csv") for n in cases)
+    assert alive.epoch.tolist() == [1, 2]
+    assert alive.variance[0] == pytest.approx(0.8, abs=0.01)
+    assert (alive.mse < 2).all()
+    assert "the loss diverged" in diverged.failure.item()
