@@ -16,19 +16,21 @@ methods:
 inferred_rules: []
 two_d: [small]
 
-# Every method trains a head for the same steps, in 25 trials.
+# Every method trains a head for the same steps, at six learning rates and five values of one more setting.
 training: {epochs: 30, batch_size: 64, optimiser: sgd, decay: linear, precision: float32}
-erm: {lr: [0.001, 0.003, 0.01, 0.03, 0.1], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
-gce: {lr: [0.001, 0.003, 0.01, 0.03, 0.1], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0], q: 0.7}
-lff: {optimiser: adam, lr: [1.0e-05, 0.0001, 0.0003, 0.001, 0.01], weight_decay: 0.0001,
-  q: [0.001, 0.1, 0.4, 0.7, 1.0]}
-jtt: {lr: 0.003, weight_decay: [0.0, 0.1, 0.3, 1.0, 10.0], first_epochs: 3, copies: [0.25, 1, 6, 36, 216]}
-jtt_50: {lr: [0.0001, 0.0003, 0.001, 0.003, 0.01], weight_decay: [0.0, 0.1, 0.3, 1.0, 10.0], first_epochs: 3}
+erm: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
+gce: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0], q: 0.7}
+lff: {optimiser: adam, lr: [0.00006, 0.00025, 0.001, 0.004, 0.016, 0.064], weight_decay: 0.0001,
+  q: [0.001, 0.03, 0.1, 0.4, 0.7]}
+jtt: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [0.2, 1, 5, 25, 100],
+  first_epochs: 3}
+jtt_50: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0],
+  first_epochs: 3}
 identifier: {lr: 0.002, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
   decay: none, precision: bfloat16}
 tau: [0.1]
-end: {lr: 0.003, weight_decay: [0.0, 0.1, 0.3, 1.0, 10.0], copies: [0.25, 1, 6, 36, 216]}
-robust: {hand_over: true, lr: [0.001, 0.003, 0.01, 0.03, 0.1], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
+end: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [0.2, 1, 5, 25, 100]}
+robust: {hand_over: true, lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
 
 mechanism:
   reports: [mechanism]
