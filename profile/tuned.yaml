@@ -17,7 +17,7 @@ inferred_rules: []
 two_d: [small]
 
 # Every method trains a head for the same steps, at six learning rates and five values of one more setting.
-training: {epochs: 30, batch_size: 64, optimiser: sgd, decay: linear, precision: float32}
+training: {epochs: 20, batch_size: 128, optimiser: sgd, decay: linear, precision: float32}
 erm: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
 gce: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0], q: 0.7}
 lff: {optimiser: adam, lr: [0.00006, 0.00025, 0.001, 0.004, 0.016, 0.064], weight_decay: 0.0001,
@@ -26,8 +26,8 @@ jtt: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [
   first_epochs: 3}
 jtt_50: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0],
   first_epochs: 3}
-identifier: {lr: 0.002, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
-  decay: none, precision: bfloat16}
+identifier: {lr: 0.0005, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
+  batch_size: 64, decay: none, precision: bfloat16}
 tau: [0.1]
 end: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [0.2, 1, 5, 25, 100]}
 robust: {hand_over: true, lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
@@ -35,8 +35,9 @@ robust: {hand_over: true, lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_d
 mechanism:
   reports: [mechanism]
   cases:
-  - {name: base, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 4}}
-  - {name: cold, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 4, temperature: 0.001}}
+  - {name: base, data: waterbirds_tuned, noise: 0.3}
+  - {name: fast, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 4, lr: 0.002}}
+  - {name: fast_and_cold, data: waterbirds_tuned, noise: 0.3, identifier: {epochs: 4, lr: 0.002, temperature: 0.001}}
   - {name: head, data: waterbirds_tuned, noise: 0.3, head_only: true}
 
 regression:

@@ -49,6 +49,17 @@ def test_a_network_no_better_than_a_constant_stops_after_a_quarter_of_its_epochs
         Trainer(replace(task, watched=True), [Member(0, 0, trial)]).fit()
 
 
+def test_a_network_that_is_sure_of_one_class_stops_though_its_logits_follow_the_labels():
+    X = np.random.default_rng(0).normal(size=(1000, 1))
+    task = feature_task(X, Observed.for_training((X[:, 0] > 0).astype(int)), 2, [], 0, CPU)
+    trial = Trial(epochs=40, batch_size=32, lr=1e-9)
+    trainer = Trainer(replace(task, watched=True), [Member(0, 0, trial)])
+    network = trainer.network()
+    network.output_bias().data[..., 0] = 20
+    with pytest.raises(EndebiasError, match=r"epoch 10 of .*sure of one class"):
+        trainer.fit(network)
+
+
 def test_learning_the_opposite_labels_or_the_median_beats_a_constant():
     labels = torch.arange(200)[None] % 2
     assert beats_a_constant(

@@ -13,10 +13,12 @@ from endebias.training.networks import Network
 SAMPLE = 1024  # training rows to look at
 GRACE_SHARE, GRACE_STEPS = 0.25, 200  # A network has the longer of these to beat a constant.
 CHANCE_Z = 3.0
+SURE = 0.99
 
 DIVERGED = "the loss diverged. Lower the learning rate (lr) or the weight decay"
 DEAD = "no unit of the last hidden layer is alive. Lower the learning rate (lr) or the momentum"
 CONSTANT = "the outputs are the same for every row. Lower the weight decay or the learning rate"
+SATURATED = "the network is sure of one class for every row. Lower the learning rate (lr)"
 NO_BETTER = "the network is still no better than a constant. Try another learning rate (lr)"
 
 
@@ -52,7 +54,10 @@ class Vitals:
             return {}
         outputs = self.predict(self.network)
         self.learnt |= beats_a_constant(outputs, self.labels)
-        causes = dict.fromkeys(positions(~self.learnt) if epoch == self.deadline else [], NO_BETTER)
+        causes = {}
+        if epoch == self.deadline:
+            causes = dict.fromkeys(positions(~self.learnt), NO_BETTER)
+            causes |= dict.fromkeys(positions(_is_saturated(outputs)), SATURATED)
         if constant := positions(_is_constant(outputs)):
             dead = _is_constant(self.predict(self.network.embed))
             causes |= {member: DEAD if dead[member] else CONSTANT for member in constant}
@@ -76,6 +81,11 @@ def beats_a_constant(outputs: Tensor, labels: Tensor) -> Tensor:
 
 def positions(mask: Tensor) -> list[int]:
     return mask.reshape(-1).nonzero()[:, 0].tolist()
+
+
+def _is_saturated(outputs: Tensor) -> Tensor:
+    """MAE and GCE have no gradient there, though the logits may still covary with the labels."""
+    return (outputs.softmax(-1).amin(1) > SURE).any(1) & (outputs.shape[2] > 1)
 
 
 def _is_constant(values: Tensor) -> Tensor:
