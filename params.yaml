@@ -60,7 +60,7 @@ theory: {features: 100, margin: 0.1, rows: 10000, share: 0.02, repeats: 5,
 # The first epochs of `paper`'s identifiers. `make rehearsal` runs every case.
 rehearsal:
   run: []
-  side: 112
+  side: 96
   cases:
     # The steps to the paper's first snapshot, and so its noise, in batches of a quarter the size.
     waterbirds_warm: {data: waterbirds, noise: 0.3,
