@@ -1,5 +1,7 @@
 """Train END's identifier, and keep its snapshots' predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -27,8 +29,10 @@ def main(scenario: str, rate: str, variant: str) -> None:
     output = cell.path(variant, "identify/snapshots")
     with cell_task(cell, variant, grid, identifies=True) as task, atomic_folder(output) as folder:
         provenance.record(folder)
+        # What an ablation breaks is its result: without the regulariser, MAE may collapse.
+        watched = replace(task, watched=variant == "end")
         for team in teams(task, all_members(task, grid)):
-            trainer = Trainer(task, team)
+            trainer = Trainer(watched, team)
             snapshots, network = steps.identify(trainer)
             for member, outputs in zip(team, snapshots, strict=True):
                 np.save(folder / f"repeat{member.repeat}.npy", outputs)
