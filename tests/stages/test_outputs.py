@@ -78,10 +78,8 @@ def test_empty_scf_sets_are_a_result_and_every_table_is_made(warm):
 
 
 def test_a_collapsed_identifier_stops_end_and_is_a_result_in_an_ablation(warm):
-    collapsing = {"regulariser": 0.0, "lr": 3.0, "epochs": 4, "epoch_steps": 100}
+    collapsing = {"regulariser": 0.0, "lr": 1e3, "weight_decay": 0.0, "epoch_steps": 100}
     warm.set({f"profile.identifier.{key}": value for key, value in collapsing.items()})
     stage = "python -m stages.end colored_mnist 0.2"
     assert "sure of one class" in warm.run(f"{stage} end", fails=True)
-    warm.run(f"{stage} end_without_regulariser")
-    cell = warm.path / "data/quick/classification/colored_mnist/0.2"
-    assert (cell / "end_without_regulariser/run/run.json").exists()
+    assert "SCF set is empty" in warm.run(f"{stage} end_without_regulariser")
