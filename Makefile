@@ -19,7 +19,7 @@ repro: setup
 	$(BIN)/python -m stages.parallel
 
 # Whether `paper`'s identifiers learn in their first epochs.
-rehearsal: CASES = [waterbirds_warm,waterbirds_cold,davis_momentum,davis_no_momentum,davis_burn_in,davis_warm,davis_cold]
+rehearsal: CASES = [waterbirds_warm,waterbirds_cool,waterbirds_cold,davis_momentum,davis_no_momentum,davis_burn_in,davis_warm,davis_cold]
 rehearsal: setup
 	$(BIN)/python -m stages.parallel -S 'rehearsal.run=$(CASES)' stages/rehearsal/dvc.yaml $(ARGS)
 

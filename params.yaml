@@ -65,6 +65,8 @@ rehearsal:
     # The steps to the paper's first snapshot, and so its noise, in batches of a quarter the size.
     waterbirds_warm: {data: waterbirds, noise: 0.3,
       identifier: {temperature: 1.0, epochs: 5, epoch_steps: 75, batch_size: 16}}
+    waterbirds_cool: {data: waterbirds, noise: 0.3,
+      identifier: {temperature: 0.1, epochs: 5, epoch_steps: 75, batch_size: 16}}
     waterbirds_cold: {data: waterbirds, noise: 0.3,
       identifier: {temperature: 0.01, epochs: 5, epoch_steps: 75, batch_size: 16}}
     # The paper's learning rate, in three readings.
