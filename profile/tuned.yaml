@@ -1,4 +1,4 @@
-# The papers' data, with networks that train within a budget: about three hours of one core.
+# The papers' data, with networks that train within a budget: about four hours of one core.
 defaults: [_blank, _self_]
 name: tuned
 reports: [papers]
@@ -41,7 +41,7 @@ mechanism:
   - {name: head, data: waterbirds_tuned, noise: 0.3, head_only: true}
 
 regression:
-  datasets: [davis]
+  datasets: [davis, kiba]
   repeats: 3
   noise: 0.0
   methods: {baselines: [erm, hard], end: [end]}
