@@ -25,7 +25,7 @@ gce: {lr: 0.001, weight_decay: 0.0001, q: 0.7, per_dataset: [{dataset: celeba, l
 lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001}
 jtt: {lr: 1.0e-05, weight_decay: 1.0, first_epochs: 50, copies: 50,
   per_dataset: [{dataset: celeba, weight_decay: 0.1, first_epochs: 1}]}
-# The paper implies a temperature of 1, whose noise drowns the whole network in `make rehearsal`.
+# At the paper's temperature of 1, entropy stops marking the rare rows; `make rehearsal` shows it.
 identifier: {lr: 0.001, weight_decay: 0.0001, regulariser: 0.3, temperature: 0.1, epochs: 50,
   batch_size: 64, evaluate_every: 5, decay: none,
   per_dataset: [{dataset: celeba, lr: 0.05, regulariser: 0.001, epochs: 5, evaluate_every: 1}]}
