@@ -46,7 +46,7 @@ lowest: setup
 		--requirement pyproject.toml --extra experiments --editable .
 	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint requirements.txt \
 		hypothesis pytest pytest-xdist
-	PATH=$(CURDIR)/.venv/lowest/bin:$$PATH python -m pytest --numprocesses 2 tests/inputs \
+	PATH=$(CURDIR)/.venv/lowest/bin:$$PATH python -m pytest --numprocesses 2 tests/data \
 		tests/saved tests/released tests/cli/test_commands.py tests/cli/test_images.py \
 		tests/methods/test_details.py
 

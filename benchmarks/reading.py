@@ -12,9 +12,9 @@ import pandas as pd
 
 from benchmarks.machine import processor
 from endebias.core.csv import write_csv
-from endebias.inputs.encoding import encode
-from endebias.inputs.examples import examples_of
-from endebias.inputs.reading import read_table
+from endebias.data.columns.encoding import encode
+from endebias.data.examples import examples_of
+from endebias.data.formats.reading import read_table
 
 ROWS = 2000
 

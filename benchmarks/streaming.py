@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from benchmarks.machine import peak_megabytes
+from endebias.data.pretrained.pixels import SIDE
 from endebias.datasets.celeba import ROWS
-from endebias.inputs.images import SIDE
 from endebias.training.inputs import open_images
 
 

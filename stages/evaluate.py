@@ -12,8 +12,8 @@ from scipy.special import softmax
 from endebias.core.csv import write_csv
 from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.files import atomic_folder, write_text
-from endebias.core.probabilities import auc, calibration_error
-from endebias.core.scores import answers, small_groups, worst_group_accuracy
+from endebias.metrics.probabilities import auc, calibration_error
+from endebias.metrics.scores import answers, small_groups, worst_group_accuracy
 from endebias.study.common.records import EMPTY_SET, RunInfo, Scores
 from endebias.study.evaluation import selection
 from endebias.study.evaluation.classification import ACCURACIES, accuracies, composition, pool_folds

@@ -3,8 +3,8 @@
 from joblib import cpu_count
 
 from endebias.core.files import atomic_folder
+from endebias.data.pretrained.pixels import SIDE, Crop
 from endebias.datasets._prepare import Model, prepare
-from endebias.inputs.images import SIDE, Crop
 from stages.common import param, run, source
 from stages.common.cell import Cell
 from stages.common.schema import Runtime
@@ -25,7 +25,7 @@ def main(scenario: str) -> None:
     def open_encoder(crop: Crop) -> object:
         import torch
 
-        from endebias.inputs.features import ImageEncoder
+        from endebias.data.pretrained.features import ImageEncoder
         from endebias.training.devices import tune_process
 
         torch.set_num_threads(runtime.workers or cpu_count())

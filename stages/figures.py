@@ -8,9 +8,9 @@ import numpy as np
 
 from endebias.core.data import TRAIN, VALIDATION
 from endebias.core.files import atomic_folder
-from endebias.core.scores import answers
+from endebias.data.pretrained.pixels import read_pixels
 from endebias.datasets._types import Images
-from endebias.inputs.images import read_pixels
+from endebias.metrics.scores import answers
 from endebias.study.common.records import RunInfo, Scores
 from endebias.study.evaluation import selection
 from endebias.study.evaluation.classification import is_minority

@@ -62,4 +62,6 @@ def save(tmp_path):
 
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("endebias.inputs.cache.user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(
+        "endebias.data.pretrained.cache.user_cache_path", lambda _: tmp_path / "cache"
+    )

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from benchmarks.speed.work import RESNET50, Work
+from endebias.data.pretrained.features import ImageEncoder
 from endebias.datasets._types import Images
-from endebias.inputs.features import ImageEncoder
 from endebias.training.devices import tune_process
 
 

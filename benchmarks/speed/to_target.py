@@ -17,8 +17,8 @@ from benchmarks.speed import plain, work
 from benchmarks.speed.__main__ import load
 from endebias.core.csv import write_csv
 from endebias.core.data import VALIDATION, Observed
-from endebias.core.scores import mean_squared_error
 from endebias.datasets import davis
+from endebias.metrics.scores import mean_squared_error
 from endebias.study.runs.prepared import prepared_task
 from endebias.training.devices import tune_process
 from endebias.training.loop import Observer

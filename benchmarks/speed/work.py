@@ -11,10 +11,10 @@ from safetensors.torch import save_file
 
 from endebias.core.data import TEST, TRAIN, Observed
 from endebias.core.settings import Trial
+from endebias.data.pretrained.features import ImageEncoder
+from endebias.data.pretrained.pixels import Crop
 from endebias.datasets._prepare import Model, prepare
 from endebias.datasets._types import Dataset
-from endebias.inputs.features import ImageEncoder
-from endebias.inputs.images import Crop
 from endebias.study.corruptions import flip_labels
 from endebias.study.runs.prepared import prepared_task
 from endebias.study.runs.run import all_members

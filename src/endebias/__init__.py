@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from endebias.end.own_model import scf_indices, scf_weights
     from endebias.input_noise.classifier import InputNoiseClassifier
     from endebias.input_noise.measurements.transformer import RegressionCalibration
-    from endebias.quantities.regressor import RobustRegressor
+    from endebias.metrics.evaluate import evaluate
     from endebias.review.audit import audit
-    from endebias.review.scoring.evaluate import evaluate
     from endebias.robust.classifier import RobustClassifier
+    from endebias.robust.quantities.regressor import RobustRegressor
     from endebias.robust.targets import training_targets
 
 _MODULES = {
@@ -25,9 +25,9 @@ _MODULES = {
     "InputNoiseClassifier": "input_noise.classifier",
     "RegressionCalibration": "input_noise.measurements.transformer",
     "RobustClassifier": "robust.classifier",
-    "RobustRegressor": "quantities.regressor",
+    "RobustRegressor": "robust.quantities.regressor",
     "audit": "review.audit",
-    "evaluate": "review.scoring.evaluate",
+    "evaluate": "metrics.evaluate",
     "scf_indices": "end.own_model",
     "scf_weights": "end.own_model",
     "training_targets": "robust.targets",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from endebias.core.csv import write_csv
 from endebias.core.data import TEST, VALIDATION
-from endebias.core.scores import answers, mean_squared_error
+from endebias.metrics.scores import answers, mean_squared_error
 from endebias.study.common.records import EMPTY_SET, RunInfo, Scores
 from endebias.study.evaluation.regression import errors
 from endebias.study.evaluation.selection import best

@@ -13,7 +13,7 @@ from PIL import Image
 from pyarrow import parquet
 
 from endebias.cli import auditing
-from endebias.inputs.reading import read_table
+from endebias.data.formats.reading import read_table
 
 FAULTS = Path(__file__).parents[1] / "faults/inputs"
 FRAME = pd.DataFrame({"x": np.arange(12) / 8, "y": [0, 1] * 6})

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from endebias import evaluate
-from tests.review.scoring.cases import case
+from tests.metrics.cases import case
 
 TESTS = Path(__file__).parents[1]
 LINE = "evaluate ours.csv test.csv --target y --group site --against theirs.csv"

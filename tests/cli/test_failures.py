@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from endebias.inputs.limits import LIMITS
+from endebias.data.limits import LIMITS
 
 FIT, AUDIT = (f"{command} loans.csv --target repaid" for command in ("fit", "audit"))
 WRITERS = [

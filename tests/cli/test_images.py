@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PIL import ExifTags, Image
 
-from endebias.inputs import features
+from endebias.data.pretrained import features
 
 BACKBONE = "random/test_resnet"  # timm's smallest, untrained, so nothing is downloaded
 FIT = f"fit photos --backbone {BACKBONE} --out model"

@@ -7,9 +7,9 @@ from PIL import Image
 
 from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.errors import EndebiasError
+from endebias.data.pretrained.features import ImageEncoder
 from endebias.datasets import adult, celeba, colored_mnist, davis, kiba, rand_health, waterbirds
 from endebias.datasets._download import checked
-from endebias.inputs.features import ImageEncoder
 
 
 def load(loader, source=None, **options):

@@ -8,6 +8,12 @@ from scipy.special import expit
 from scipy.stats import binomtest, norm
 from sklearn.linear_model import LogisticRegression
 
+from endebias.crossfit.folds import deal, units
+from endebias.crossfit.learners.trees import Trees
+from endebias.crossfit.linear import Design, ridge_path
+from endebias.crossfit.rows import Rows
+from endebias.crossfit.softmax import fit_softmax, soft_label_loss
+from endebias.crossfit.space import principal_space
 from endebias.robust import referee
 from endebias.robust.anchor import fit_anchor
 from endebias.robust.claims import accuracy_interval
@@ -18,13 +24,7 @@ from endebias.robust.flips.range import Range
 from endebias.robust.flips.risk import flip_risk
 from endebias.robust.flips.transition import fit_flips
 from endebias.robust.flips.votes import Votes
-from endebias.robust.folds import deal, units
-from endebias.robust.learners.trees import Trees
-from endebias.robust.linear import Design, ridge_path
 from endebias.robust.opinion import Opinion, Scorer
-from endebias.robust.rows import Rows
-from endebias.robust.softmax import fit_softmax, soft_label_loss
-from endebias.robust.space import principal_space
 from endebias.robust.thresholds import equalise, hedge
 from endebias.study.corruptions import flip_labels
 

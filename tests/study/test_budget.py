@@ -8,9 +8,9 @@ import torch
 from torch import nn
 
 from endebias.core.data import TRAIN, VALIDATION
-from endebias.core.scores import worst_group_accuracy
 from endebias.core.settings import Trial
 from endebias.end import steps
+from endebias.metrics.scores import worst_group_accuracy
 from endebias.study.common.records import Scores
 from endebias.study.mechanism import trace
 from endebias.study.runs.affinity import SequenceEncoder

@@ -11,8 +11,8 @@ from typer import Argument, Option
 
 from endebias.cli import options as o
 from endebias.cli.terminal import reporting_problems
-from endebias.inputs import BACKBONE, ENCODER
-from endebias.inputs.dialect import Dialect
+from endebias.data import BACKBONE, ENCODER
+from endebias.data.formats.dialect import Dialect
 
 app = typer.Typer(
     add_completion=False,
@@ -254,7 +254,7 @@ def _source(**given: Any) -> Any:
     """From the options that `fit` and `audit` share."""
     from endebias.cli.measurements import Measurements
     from endebias.cli.source import Source
-    from endebias.inputs.embedded import Networks
+    from endebias.data.columns.embedded import Networks
 
     lists = {key: given[key] or [] for key in ("ignore", "categorical", "text", "labels")}
     single = ("target", "task", "identifier", "annotator", "verified", "decisions", "corrected")
@@ -274,7 +274,7 @@ def _source(**given: Any) -> Any:
 
 @contextmanager
 def _on(name: str) -> Iterator[None]:
-    from endebias.inputs.embedded import device
+    from endebias.data.columns.embedded import device
 
     if name != "auto":  # A wrong name is refused even if the data needs no network.
         from endebias.training.devices import choose_device

@@ -9,18 +9,18 @@ import pandas as pd
 from endebias.cli import quantities, story
 from endebias.cli.predicting import with_identifier
 from endebias.cli.predictions import read_predictions
-from endebias.cli.report.page import render
 from endebias.cli.source import Data, Source
 from endebias.cli.terminal import recorded_notices, say, working
 from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted, listed
 from endebias.core.publishing import published
-from endebias.inputs.categories import codes
-from endebias.inputs.notices import counted, listed
-from endebias.inputs.table import TEXT
+from endebias.crossfit.learners.given import Given, log_probabilities
+from endebias.data.cells.categories import codes
+from endebias.data.table import TEXT
 from endebias.review.audit import Audit
+from endebias.review.page.render import render
 from endebias.review.verdicts import VERDICTS
-from endebias.robust.learners.given import Given, log_probabilities
 from endebias.saved.outputs import check_file, check_folder
 
 CSV, REPORT = "audit.csv", "report.html"

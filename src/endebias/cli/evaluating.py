@@ -9,14 +9,14 @@ import pandas as pd
 from endebias.cli import sampling, scorecard
 from endebias.cli.predicting import Flagging, read_for, real_probabilities
 from endebias.cli.predictions import read_predictions
-from endebias.inputs.decisions import match_decisions
-from endebias.inputs.dialect import Dialect
-from endebias.inputs.examples import target_of
-from endebias.inputs.reading import read_table
-from endebias.inputs.table import TEXT, Table
-from endebias.review.scoring.evaluation import Evaluation
-from endebias.review.scoring.reading import Predictions, read_decisions, read_exam
-from endebias.review.scoring.scorecard import write_scores
+from endebias.data.examples import target_of
+from endebias.data.formats.dialect import Dialect
+from endebias.data.formats.reading import read_table
+from endebias.data.table import TEXT, Table
+from endebias.metrics.evaluation import Evaluation
+from endebias.metrics.reading import Predictions, read_decisions, read_exam
+from endebias.metrics.scorecard import write_scores
+from endebias.review.decisions.file import match_decisions
 from endebias.saved.model import Model
 from endebias.saved.outputs import check_file
 

@@ -12,11 +12,11 @@ from endebias.cli.measurements import tell_inputs
 from endebias.cli.source import Data, Source
 from endebias.cli.terminal import say, working
 from endebias.core.errors import EndebiasError
-from endebias.core.scores import group_means, small_groups
+from endebias.core.notices import counted, notice
+from endebias.crossfit.learners.trees import Forest
+from endebias.data.featuriser import Encoded
 from endebias.end.estimators import FEWEST_TO_CHOOSE_TAU, ENDClassifier, ENDRegressor
-from endebias.inputs.featuriser import Encoded
-from endebias.inputs.notices import counted, notice
-from endebias.robust.learners.trees import Forest
+from endebias.metrics.scores import group_means, small_groups
 from endebias.robust.outcome import Outcome
 from endebias.saved.model import Description, Model, RealShares, check_model_folder
 from endebias.saved.outputs import check_file

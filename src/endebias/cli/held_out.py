@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from endebias.cli.source import Data
-from endebias.review.scoring.scorecard import ALL, Scorecard
+from endebias.metrics.scorecard import ALL, Scorecard
 from endebias.robust.arguments import first_votes
 from endebias.robust.claims import accuracy_interval
 from endebias.robust.outcome import Outcome

@@ -9,14 +9,14 @@ import pandas as pd
 
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted, listed
+from endebias.data.columns.encoding import Number
+from endebias.data.columns.roles import Roles
+from endebias.data.examples import Examples
+from endebias.data.table import folded
 from endebias.input_noise.measurements.calibration import Calibration, PredictFrom
 from endebias.input_noise.measurements.claims import Claim, claims_of, find
 from endebias.input_noise.measurements.estimation import estimate
-from endebias.inputs.encoding import Number
-from endebias.inputs.examples import Examples
-from endebias.inputs.notices import counted, listed
-from endebias.inputs.roles import Roles
-from endebias.inputs.table import folded
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from endebias.inputs.notices import notice
+from endebias.core.notices import notice
 
 
 class Command(TyperCommand):

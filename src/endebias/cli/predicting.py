@@ -10,13 +10,13 @@ from scipy.special import softmax
 from endebias.cli.terminal import say
 from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
-from endebias.inputs.categories import as_text
-from endebias.inputs.dialect import Dialect
-from endebias.inputs.notices import counted
-from endebias.inputs.reading import read_table
-from endebias.inputs.table import Table
-from endebias.review.scoring.exam import Answers
-from endebias.review.scoring.operating import OperatingPoint, operating_point
+from endebias.core.notices import counted
+from endebias.data.cells.categories import as_text
+from endebias.data.formats.dialect import Dialect
+from endebias.data.formats.reading import read_table
+from endebias.data.table import Table
+from endebias.metrics.exam import Answers
+from endebias.metrics.operating import OperatingPoint, operating_point
 from endebias.saved.model import Model
 from endebias.saved.outputs import check_file
 

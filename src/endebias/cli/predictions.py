@@ -4,11 +4,11 @@ from pathlib import Path
 
 from endebias.core.csv import typed_text
 from endebias.core.errors import EndebiasError
-from endebias.inputs.categories import as_text
-from endebias.inputs.dialect import Dialect
-from endebias.inputs.reading import read_table
-from endebias.inputs.table import Table
-from endebias.review.scoring.reading import Predictions
+from endebias.data.cells.categories import as_text
+from endebias.data.formats.dialect import Dialect
+from endebias.data.formats.reading import read_table
+from endebias.data.table import Table
+from endebias.metrics.reading import Predictions
 
 
 def read_predictions(path: Path, data: Table, dialect: Dialect) -> Predictions:

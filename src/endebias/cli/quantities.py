@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from endebias.cli import story
-from endebias.cli.report.overview import Overview, Sheet
-from endebias.cli.report.page import review_page
-from endebias.cli.report.rows import Advice, Rows
 from endebias.cli.source import Data
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
-from endebias.inputs.featuriser import Encoded
-from endebias.inputs.notices import counted, listed
-from endebias.quantities.claims import loss_interval
-from endebias.quantities.method import Outcome
-from endebias.quantities.regressor import RobustRegressor
+from endebias.core.notices import counted, listed
+from endebias.data.featuriser import Encoded
+from endebias.metrics.exam import Answers, Exam
+from endebias.metrics.scorecard import Scorecard, parts
 from endebias.review.audit import Audit
+from endebias.review.page.overview import Overview, Sheet
+from endebias.review.page.render import review_page
+from endebias.review.page.rows import Advice, Rows
 from endebias.review.quantities import quantity_audit
-from endebias.review.scoring.exam import Answers, Exam
-from endebias.review.scoring.scorecard import Scorecard, parts
+from endebias.robust.quantities.claims import loss_interval
+from endebias.robust.quantities.method import Outcome
+from endebias.robust.quantities.regressor import RobustRegressor
 from endebias.saved.model import Description, Model
 
 TITLES = {

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from endebias.cli.report.page import review_page
-from endebias.cli.report.rows import Rows
 from endebias.cli.terminal import say
 from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted
 from endebias.core.publishing import current, published
-from endebias.inputs.categories import as_text
-from endebias.inputs.encoding import Input
-from endebias.inputs.identity import row_keys
-from endebias.inputs.notices import counted
-from endebias.inputs.reading import read_table
-from endebias.inputs.table import Table, folded
+from endebias.data.cells.categories import as_text
+from endebias.data.columns.encoding import Input
+from endebias.data.formats.reading import read_table
+from endebias.data.table import Table, folded
+from endebias.review.decisions.keys import row_keys
+from endebias.review.page.render import review_page
+from endebias.review.page.rows import Rows
 from endebias.saved.outputs import check_file, check_folder
 
 BUDGET = 200

@@ -7,11 +7,11 @@ import pandas as pd
 from tabulate import tabulate
 
 from endebias.cli.terminal import printable, say
-from endebias.core.scores import FEWEST_ROWS
-from endebias.inputs.notices import counted, listed
-from endebias.review.scoring.evaluation import Evaluation
-from endebias.review.scoring.scorecard import ALL, Scorecard
-from endebias.review.scoring.verdict import named
+from endebias.core.notices import counted, listed
+from endebias.metrics.evaluation import Evaluation
+from endebias.metrics.scorecard import ALL, Scorecard
+from endebias.metrics.scores import FEWEST_ROWS
+from endebias.metrics.verdict import named
 
 EXTRAS = {
     "precision": "precision",

@@ -7,29 +7,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from endebias.cli import checked_values
-from endebias.cli.checks import Lines, classes_of
 from endebias.cli.measurements import Measurements
 from endebias.cli.terminal import say
 from endebias.core.errors import EndebiasError
 from endebias.core.files import atomic
+from endebias.data.annotations import doubt_unrelated, item_numbers, widened
+from endebias.data.cells.categories import as_text, codes, is_missing
+from endebias.data.columns.embedded import Networks
+from endebias.data.columns.encoding import encode
+from endebias.data.columns.leaks import report_leaks
+from endebias.data.columns.roles import Roles
+from endebias.data.entry import respelt
+from endebias.data.examples import Examples, examples_of, target_of
+from endebias.data.formats.dialect import Dialect
+from endebias.data.formats.header import UNNAMED
+from endebias.data.formats.reading import read_table
+from endebias.data.targets import FEWEST_IN_CLASS, evident_task
 from endebias.input_noise.measurements.calibration import Calibration
-from endebias.inputs.annotations import doubt_unrelated, item_numbers, widened
-from endebias.inputs.categories import as_text, codes, is_missing
-from endebias.inputs.corrected import changed_copy, check_format
-from endebias.inputs.decisions import Matched, match_decisions
-from endebias.inputs.dialect import Dialect
-from endebias.inputs.embedded import Networks
-from endebias.inputs.encoding import encode
-from endebias.inputs.entry import respelt
-from endebias.inputs.examples import Examples, examples_of, target_of
-from endebias.inputs.header import UNNAMED
-from endebias.inputs.identity import row_keys
-from endebias.inputs.leaks import report_leaks
-from endebias.inputs.reading import read_table
-from endebias.inputs.roles import Roles
-from endebias.inputs.targets import FEWEST_IN_CLASS, evident_task
 from endebias.review.columns import of_table
+from endebias.review.decisions import checked_values
+from endebias.review.decisions.checks import Lines, classes_of
+from endebias.review.decisions.corrected import changed_copy, check_format
+from endebias.review.decisions.file import Matched, match_decisions
+from endebias.review.decisions.keys import row_keys
 from endebias.review.traits import Columns
 from endebias.saved.outputs import check_file
 

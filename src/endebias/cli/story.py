@@ -10,10 +10,10 @@ from tabulate import tabulate
 
 from endebias.cli.source import Data
 from endebias.cli.terminal import printable, say
-from endebias.inputs.encoding import Array, Input
-from endebias.inputs.examples import Coded, combined, read_attributes
-from endebias.inputs.featuriser import Encoded
-from endebias.inputs.notices import counted, listed
+from endebias.core.notices import counted, listed
+from endebias.data.columns.encoding import Array, Input
+from endebias.data.examples import Coded, combined, read_attributes
+from endebias.data.featuriser import Encoded
 from endebias.review.audit import Audit, read_off
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.outcome import Outcome

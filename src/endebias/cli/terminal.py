@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import typer
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.notices import log, notice
+from endebias.core.notices import log, notice
 
 
 def printable(text: str) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.numbers import parse_numbers
-from endebias.inputs.reading import read_table
-from endebias.inputs.table import TEXT, Table
+from endebias.data.cells.numbers import parse_numbers
+from endebias.data.formats.reading import read_table
+from endebias.data.table import TEXT, Table
 
 
 def read_columns(path: Path, names: Sequence[str]) -> Table:

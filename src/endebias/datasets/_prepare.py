@@ -11,12 +11,12 @@ import numpy as np
 from endebias.core.data import TEST, TRAIN
 from endebias.core.errors import EndebiasError
 from endebias.core.files import digest
-from endebias.core.scores import small_groups
 from endebias.core.settings import Strict
+from endebias.data.columns.scaling import Scaling
+from endebias.data.pretrained.pixels import SIDE, Crop, brightest, pixel_batches
 from endebias.datasets._about import About, NetworkKind
 from endebias.datasets._types import Dataset, Images, SequencePairs
-from endebias.inputs.images import SIDE, Crop, brightest, pixel_batches
-from endebias.inputs.scaling import Scaling
+from endebias.metrics.scores import small_groups
 
 # A linear head's rows get the length of this many unit features, so its settings carry over.
 HEAD_WIDTH = 2048

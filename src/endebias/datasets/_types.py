@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from endebias.core.data import Truth
-from endebias.inputs.images import Crop
+from endebias.data.pretrained.pixels import Crop
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.data import TEST, TRAIN, VALIDATION
+from endebias.data.columns.scaling import Scaling
 from endebias.datasets._columns import numbers, read_headerless, require_all
 from endebias.datasets._download import download, require
 from endebias.datasets._types import Dataset, crossed
-from endebias.inputs.scaling import Scaling
 
 HOSTS = ["https://archive.ics.uci.edu/ml/machine-learning-databases/adult"]
 SHA256 = {

@@ -7,11 +7,11 @@ import pandas as pd
 
 from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.errors import EndebiasError, NotSupplied
+from endebias.data.pretrained.pixels import Crop, open_image
 from endebias.datasets._columns import numbers, read_columns, read_headerless
 from endebias.datasets._download import require
 from endebias.datasets._folds import FOLDS, dealt
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.inputs.images import Crop, open_image
 
 ROWS = 202_599
 GROUPS = ["not blond, female", "not blond, male", "blond, female", "blond, male"]

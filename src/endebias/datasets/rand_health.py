@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.data import Truth
+from endebias.data.columns.scaling import Scaling
 from endebias.datasets._folds import fold_splits
 from endebias.datasets._types import Dataset
-from endebias.inputs.scaling import Scaling
 
 
 def fetch(source: Path | None, downloads: Path) -> list[Path]:

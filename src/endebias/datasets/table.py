@@ -8,19 +8,20 @@ import numpy as np
 
 from endebias.core.data import TEST, TRAIN, VALIDATION, Truth
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import listed, notice
+from endebias.data import ENCODER
+from endebias.data.cells.categories import codes
+from endebias.data.columns.embedded import Networks
+from endebias.data.columns.encoding import encode
+from endebias.data.examples import Coded, Examples, examples_of, quantities, target_of
+from endebias.data.formats import pictures
+from endebias.data.formats.dialect import Dialect
+from endebias.data.formats.reading import read_table
+from endebias.data.pretrained.pixels import Crop
+from endebias.data.table import Table
 from endebias.datasets._columns import require_all
 from endebias.datasets._folds import FOLDS, dealt, fold_splits
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.inputs import ENCODER, pictures
-from endebias.inputs.categories import codes
-from endebias.inputs.dialect import Dialect
-from endebias.inputs.embedded import Networks
-from endebias.inputs.encoding import encode
-from endebias.inputs.examples import Coded, Examples, examples_of, quantities, target_of
-from endebias.inputs.images import Crop
-from endebias.inputs.notices import listed, notice
-from endebias.inputs.reading import read_table
-from endebias.inputs.table import Table
 
 PARTS = {
     **dict.fromkeys(["train", "training"], TRAIN),

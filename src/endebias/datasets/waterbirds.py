@@ -9,10 +9,10 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.core.files import atomic_folder
+from endebias.data.pretrained.pixels import Crop
 from endebias.datasets._columns import numbers, read_columns
 from endebias.datasets._download import checked, download, require
 from endebias.datasets._types import Dataset, Images, crossed
-from endebias.inputs.images import Crop
 
 FOLDER = "waterbird_complete95_forest2water2"
 ADDRESSES = [

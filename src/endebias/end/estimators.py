@@ -14,11 +14,11 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_
 
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer, forward
+from endebias.data.accuracy import CleanAccuracyMixin
+from endebias.data.columns.scaling import Scaling
+from endebias.data.entry import Entry, enter
+from endebias.data.featuriser import Featuriser
 from endebias.end.options import NetworkOptions, checked
-from endebias.inputs.accuracy import CleanAccuracyMixin
-from endebias.inputs.entry import Entry, enter
-from endebias.inputs.featuriser import Featuriser
-from endebias.inputs.scaling import Scaling
 
 FEWEST_TO_CHOOSE_TAU = 200  # below this, the rows held out to choose τ are a handful
 

@@ -9,11 +9,11 @@ import torch
 from endebias.core.data import TRAIN, VALIDATION, Observed
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer
-from endebias.core.scores import answers, group_means
 from endebias.core.seeds import derive
 from endebias.end import scf, steps
 from endebias.end.options import NetworkOptions
 from endebias.end.steps import row_uncertainty
+from endebias.metrics.scores import answers, group_means
 from endebias.training.recorder import Record
 from endebias.training.task import Task, feature_task
 from endebias.training.trainer import Member, Trainer

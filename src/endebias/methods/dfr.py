@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from endebias.core.data import TEST, TRAIN, VALIDATION, Truth
 from endebias.core.settings import Trial
-from endebias.inputs.scaling import Scaling
+from endebias.data.columns.scaling import Scaling
 from endebias.training.recorder import Record, linear_record
 from endebias.training.trainer import Trainer
 

@@ -8,13 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from endebias.core.errors import EndebiasError, named_errors
-from endebias.inputs.encoding import Array
-from endebias.inputs.entry import Entry, enter
-from endebias.inputs.featuriser import Encoded
-from endebias.inputs.leaks import report_leaks
-from endebias.inputs.notices import notice
-from endebias.inputs.per_row import INDEXED, in_order, is_default
-from endebias.quantities import regressor
+from endebias.core.notices import notice
+from endebias.crossfit.learners.given import Given, log_probabilities
+from endebias.data.columns.encoding import Array
+from endebias.data.columns.leaks import report_leaks
+from endebias.data.entry import Entry, enter
+from endebias.data.featuriser import Encoded
+from endebias.data.formats.per_row import INDEXED, in_order, is_default
 from endebias.review import columns as readable
 from endebias.review.fairness import accusations, unevenness
 from endebias.review.groups import group_values, groups_table
@@ -25,9 +25,9 @@ from endebias.robust.arguments import first_votes, label_codes
 from endebias.robust.claims import MODELS
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.flips.range import HARDLY_ANY
-from endebias.robust.learners.given import Given, log_probabilities
 from endebias.robust.learning import learn
 from endebias.robust.outcome import Outcome
+from endebias.robust.quantities import regressor
 
 
 @dataclass(frozen=True)

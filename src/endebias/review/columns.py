@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from endebias.inputs.encoding import Input
-from endebias.inputs.frames import all_numbers, as_frame, frame_table
-from endebias.inputs.readable import plain_columns
-from endebias.inputs.scaling import MOST_COLUMNS
-from endebias.inputs.table import Table
+from endebias.data.columns.encoding import Input
+from endebias.data.columns.readable import plain_columns
+from endebias.data.columns.scaling import MOST_COLUMNS
+from endebias.data.formats.frames import all_numbers, as_frame, frame_table
+from endebias.data.table import Table
 from endebias.review.traits import Columns
 
 

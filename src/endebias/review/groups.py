@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from endebias.core.scores import FEWEST_ROWS
+from endebias.metrics.scores import FEWEST_ROWS
 from endebias.review import naming
 from endebias.review.traits import Columns, Trait, traits
 from endebias.review.verdicts import given_labels

@@ -9,13 +9,13 @@ import pandas as pd
 from scipy import stats
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.notices import notice
-from endebias.inputs.targets import MOST_NUMBERED_CLASSES, rarely_repeats
-from endebias.quantities.claims import held_out_scores
-from endebias.quantities.method import Outcome
-from endebias.quantities.slips import OTHER_UNITS, Slip, checked_slips
+from endebias.core.notices import notice
+from endebias.data.targets import MOST_NUMBERED_CLASSES, rarely_repeats
 from endebias.review import naming
 from endebias.review.traits import Columns, traits
+from endebias.robust.quantities.claims import held_out_scores
+from endebias.robust.quantities.method import Outcome
+from endebias.robust.quantities.slips import OTHER_UNITS, Slip, checked_slips
 
 ACCUSED, SUSPECT = 0.75, 0.25  # chances of a wrong value, for the verdicts mislabelled and check
 MOST_SEARCHED = 20_000  # rows, among which groups are looked for

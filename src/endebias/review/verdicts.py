@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit, softmax
 
+from endebias.crossfit.softmax import calibrate
 from endebias.robust.outcome import Outcome
-from endebias.robust.softmax import calibrate
 
 VERDICTS = ("mislabelled", "check", "rare", "typical", "not_judged")
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from endebias.robust.learners import Learner
-from endebias.robust.linear import TIE, Design, best, ridge_path
+from endebias.crossfit.learners import Learner
+from endebias.crossfit.linear import TIE, Design, best, ridge_path
+from endebias.crossfit.rows import Rows
+from endebias.crossfit.softmax import soft_label_loss
 from endebias.robust.opinion import Opinion, Scorer
-from endebias.robust.rows import Rows
-from endebias.robust.softmax import soft_label_loss
 
 LIGHTEST_CELL = 10  # rows: a smaller cell weighs less, or two rows could rule the fit
 

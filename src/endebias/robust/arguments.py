@@ -9,10 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.entry import Entry, respelt, without_gaps
-from endebias.inputs.featuriser import Encoded
-from endebias.inputs.notices import notice
-from endebias.robust.rows import UNKNOWN
+from endebias.core.notices import notice
+from endebias.crossfit.rows import UNKNOWN
+from endebias.data.entry import Entry, respelt, without_gaps
+from endebias.data.featuriser import Encoded
 
 MOST_GROUPS = 100
 ECHO, FEWEST_SHARED = 0.98, 20  # the agreement of two annotators, and over how many rows

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.special import softmax
 
+from endebias.crossfit.linear import Design
+from endebias.crossfit.rows import Rows
+from endebias.crossfit.softmax import calibrate
 from endebias.robust.cue.values import Cue, probed
 from endebias.robust.flips.votes import Votes
 from endebias.robust.inference import Inference, attribute_cue
-from endebias.robust.linear import Design
 from endebias.robust.opinion import Scorer
 from endebias.robust.result import Findings
-from endebias.robust.rows import Rows
-from endebias.robust.softmax import calibrate
 
 
 def extend(

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from endebias.inputs.notices import listed
+from endebias.core.notices import listed
+from endebias.crossfit.rows import FEWEST_TO_INFER
 from endebias.robust import referee
 from endebias.robust.inference import FEWEST_IN_CLASS
 from endebias.robust.outcome import Outcome
-from endebias.robust.rows import FEWEST_TO_INFER
 
 MANY_FLIPS = 0.15  # of all labels: several times the rows of a rare group
 

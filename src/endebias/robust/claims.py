@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from endebias.core.scores import small_groups
+from endebias.crossfit.folds import FOLDS
+from endebias.crossfit.rows import Rows
+from endebias.metrics.scores import small_groups
 from endebias.robust.arguments import first_votes
-from endebias.robust.folds import FOLDS
 from endebias.robust.result import Findings
-from endebias.robust.rows import Rows
 
 MODELS = ("plain", "robust")
 

@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
-from endebias.inputs.accuracy import CleanAccuracyMixin
-from endebias.inputs.entry import Entry, enter
+from endebias.data.accuracy import CleanAccuracyMixin
+from endebias.data.entry import Entry, enter
 from endebias.robust.learning import learn
 
 

@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from endebias.crossfit.linear import CLEAR, Design
+from endebias.crossfit.rows import Rows
 from endebias.robust.cue.search import same_column, search
 from endebias.robust.cue.values import Cue, probed
 from endebias.robust.flips.evidence import Evidence, Source, forward_corrected, neighbours_labels
@@ -15,9 +17,7 @@ from endebias.robust.flips.range import Range
 from endebias.robust.flips.risk import flip_risk
 from endebias.robust.flips.transition import fit_flips
 from endebias.robust.flips.votes import Votes
-from endebias.robust.linear import CLEAR, Design
 from endebias.robust.opinion import Opinion
-from endebias.robust.rows import Rows
 
 # What to do with a cue that nobody named. "auto" removes it from an embedding, given strong
 # evidence. A table's columns may be real predictors, so there it is only reported.

@@ -8,19 +8,19 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.entry import Entry
-from endebias.inputs.featuriser import Encoded, Featuriser
-from endebias.inputs.notices import notice
-from endebias.inputs.roles import no_signal_advice
+from endebias.core.notices import notice
+from endebias.crossfit.learners import Learner
+from endebias.crossfit.learners.given import Given
+from endebias.crossfit.learners.trees import Trees
+from endebias.crossfit.learners.wrapped import Wrapped, own_rows
+from endebias.crossfit.rows import Rows
+from endebias.data.columns.roles import no_signal_advice
+from endebias.data.entry import Entry
+from endebias.data.featuriser import Encoded, Featuriser
 from endebias.robust import arguments, cautions
 from endebias.robust.inference import Policy
-from endebias.robust.learners import Learner
-from endebias.robust.learners.given import Given
-from endebias.robust.learners.trees import Trees
-from endebias.robust.learners.wrapped import Wrapped, own_rows
 from endebias.robust.method import Method
 from endebias.robust.outcome import Outcome
-from endebias.robust.rows import Rows
 
 # Past these, trees take far longer than all else. An embedding's columns suit them badly.
 MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS, MOST_EMBEDDED = 256, 2000, 64

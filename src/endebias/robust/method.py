@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
+from endebias.crossfit.learners import Learner
+from endebias.crossfit.linear import Design
+from endebias.crossfit.rows import FEWEST_TO_INFER, Rows
+from endebias.crossfit.softmax import calibrate
 from endebias.robust import referee
 from endebias.robust.anchor import fit_anchor
 from endebias.robust.beyond_sample import extend
 from endebias.robust.inference import MOST_CLASSES, Inference, Policy, infer
-from endebias.robust.learners import Learner
-from endebias.robust.linear import Design
 from endebias.robust.opinion import Opinion
 from endebias.robust.opposition import opposed_groups
 from endebias.robust.result import Findings, Result
-from endebias.robust.rows import FEWEST_TO_INFER, Rows
 from endebias.robust.second_opinion import second_opinion
-from endebias.robust.softmax import calibrate
 from endebias.robust.thresholds import equalise, hedge
 
 MOST_ROWS = 30_000  # to tune and infer on; the anchor trains on all

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from endebias.robust.linear import Design
+from endebias.crossfit.linear import Design
+from endebias.crossfit.rows import Rows
 from endebias.robust.referee import agreement
-from endebias.robust.rows import Rows
 
 BEYOND_CHANCE = 4.0  # standard errors
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from endebias.core.scores import FEWEST_ROWS
+from endebias.crossfit.rows import Rows
+from endebias.crossfit.softmax import calibrate
+from endebias.metrics.scores import FEWEST_ROWS
 from endebias.robust.claims import held_out_scores
 from endebias.robust.cue.values import Cue
 from endebias.robust.result import Findings, Result
-from endebias.robust.rows import Rows
-from endebias.robust.softmax import calibrate
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from endebias.core.scores import FEWEST_ROWS
+from endebias.metrics.scores import FEWEST_ROWS
 from endebias.robust.cue.values import Cue
 from endebias.robust.flips.range import Range
 from endebias.robust.opinion import Opinion

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from endebias.crossfit.linear import RIDGES, Design, ridge_path
+from endebias.crossfit.rows import Rows
+from endebias.crossfit.softmax import calibrate, soft_label_loss
 from endebias.robust.inference import Inference
-from endebias.robust.linear import RIDGES, Design, ridge_path
 from endebias.robust.opinion import Opinion, Scorer
-from endebias.robust.rows import Rows
-from endebias.robust.softmax import calibrate, soft_label_loss
 from endebias.robust.thresholds import undo_overshoot
 
 

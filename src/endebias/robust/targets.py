@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from endebias.core.errors import named_errors
-from endebias.inputs.entry import enter
+from endebias.data.entry import enter
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.learning import learn
 from endebias.robust.outcome import Outcome

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from endebias.robust.linear import Design
+from endebias.crossfit.linear import Design
 from endebias.robust.opinion import Opinion, Scorer
 from endebias.robust.referee import Cells, choices
 

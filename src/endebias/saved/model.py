@@ -11,15 +11,15 @@ from pydantic import Field, ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from endebias.core.boosting import import_lightgbm
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer, forward, tree_scores
+from endebias.core.notices import notice
 from endebias.core.publishing import current, published
 from endebias.core.settings import Strict
+from endebias.crossfit.boosting import import_lightgbm
+from endebias.data.columns.encoding import Input, encode
+from endebias.data.table import Table
 from endebias.input_noise.measurements.calibration import Calibration
-from endebias.inputs.encoding import Input, encode
-from endebias.inputs.notices import notice
-from endebias.inputs.table import Table
 from endebias.saved.outputs import check_replaceable
 
 FORMAT, VERSION = "endebias-model", 3

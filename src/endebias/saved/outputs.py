@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import listed
 from endebias.core.publishing import PENDING
-from endebias.inputs.notices import listed
 
 LITTER = {".DS_Store", "Thumbs.db", PENDING}  # left by file managers, or by a kill
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from endebias.core.intervals import paired_interval
 from endebias.datasets._types import crossed
+from endebias.metrics.intervals import paired_interval
 from endebias.study.evaluation import selection
 from endebias.study.evaluation.classification import accuracies, composition, pool_folds
 from endebias.study.evaluation.regression import concordance, errors

@@ -13,12 +13,12 @@ import pandas as pd
 from pydantic import NonNegativeFloat, NonNegativeInt
 
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted, listed, notice, quietly
 from endebias.core.settings import Strict
+from endebias.data.cells.numbers import numbers
+from endebias.data.columns.encoding import Category, Number, encode
+from endebias.data.table import Table
 from endebias.input_noise.linear.calibration import pseudo_inverse
-from endebias.inputs.encoding import Category, Number, encode
-from endebias.inputs.notices import counted, listed, notice, quietly
-from endebias.inputs.numbers import numbers
-from endebias.inputs.table import Table
 
 PredictFrom = Literal["precise", "noisy"]
 TELLING = 10  # a log-likelihood ratio that chance does not give

@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, Self
 
 from endebias.core.errors import EndebiasError
-from endebias.inputs.table import Table
+from endebias.data.table import Table
 
 
 @dataclass(frozen=True)

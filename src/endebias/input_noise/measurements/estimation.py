@@ -7,6 +7,11 @@ import pandas as pd
 from sklearn.linear_model import RidgeCV
 
 from endebias.core.errors import EndebiasError
+from endebias.core.notices import listed, notice
+from endebias.data.cells.numbers import numbers
+from endebias.data.columns.encoding import Category, Input, Number
+from endebias.data.columns.scaling import MOST_COLUMNS, Scaling
+from endebias.data.table import Table
 from endebias.input_noise.measurements.calibration import (
     Calibration,
     Measurement,
@@ -17,11 +22,6 @@ from endebias.input_noise.measurements.calibration import (
     guarded_columns,
 )
 from endebias.input_noise.measurements.claims import Claim
-from endebias.inputs.encoding import Category, Input, Number
-from endebias.inputs.notices import listed, notice
-from endebias.inputs.numbers import numbers
-from endebias.inputs.scaling import MOST_COLUMNS, Scaling
-from endebias.inputs.table import Table
 
 FEWEST_TO_ESTIMATE = 20  # for a variance, beyond those that fitted coefficients use up
 IMPOSSIBLE = 4  # standard errors, by which a variance is negative

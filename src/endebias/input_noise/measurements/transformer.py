@@ -9,14 +9,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
+from endebias.core.notices import quietly
+from endebias.data.columns.embedded import Networks
+from endebias.data.columns.roles import assign_roles
+from endebias.data.formats.frames import frame_table
+from endebias.data.table import Table
 from endebias.input_noise.measurements.calibration import PredictFrom
 from endebias.input_noise.measurements.claims import claims_of, find
 from endebias.input_noise.measurements.estimation import estimate
-from endebias.inputs.embedded import Networks
-from endebias.inputs.frames import frame_table
-from endebias.inputs.notices import quietly
-from endebias.inputs.roles import assign_roles
-from endebias.inputs.table import Table
 
 
 class RegressionCalibration(TransformerMixin, BaseEstimator):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from endebias.robust.softmax import normalised
+from endebias.crossfit.softmax import normalised
 
 
 @dataclass(frozen=True)

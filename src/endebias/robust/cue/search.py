@@ -8,12 +8,12 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.tree import DecisionTreeClassifier
 
+from endebias.crossfit.linear import CLEAR
 from endebias.robust.cue.evidence import best_candidate
 from endebias.robust.cue.mixture import Classes
 from endebias.robust.cue.values import Cue
 from endebias.robust.flips.evidence import Evidence
 from endebias.robust.flips.transition import fit_flips
-from endebias.robust.linear import CLEAR
 
 STRONG = 0.15  # the evidence that a cue needs to be removed; half of it, to be mentioned
 SURELY_WRONG = 0.05  # a label's probability

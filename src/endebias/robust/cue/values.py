@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from endebias.robust.linear import Design, best, ridge_path
-from endebias.robust.softmax import Loss, calibrate, logits, soft_label_loss
+from endebias.crossfit.linear import Design, best, ridge_path
+from endebias.crossfit.softmax import Loss, calibrate, logits, soft_label_loss
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from endebias.crossfit.linear import RIDGES, TIE, Design, best, ridge_path
+from endebias.crossfit.softmax import Loss, forward_loss
 from endebias.robust.flips.transition import Flips, fit_flips
 from endebias.robust.flips.votes import Votes
-from endebias.robust.linear import RIDGES, TIE, Design, best, ridge_path
-from endebias.robust.softmax import Loss, forward_loss
 
 
 @dataclass(frozen=True)

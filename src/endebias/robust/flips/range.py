@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
+from endebias.crossfit.linear import CLEAR
+from endebias.crossfit.softmax import forward_loss, rescale
 from endebias.robust.flips.evidence import Evidence
 from endebias.robust.flips.transition import Flips
 from endebias.robust.flips.votes import Votes
-from endebias.robust.linear import CLEAR
-from endebias.robust.softmax import forward_loss, rescale
 
 REJECTED = 4.5  # in log-likelihood: three standard errors
 HARDLY_ANY = 0.03  # a flip rate

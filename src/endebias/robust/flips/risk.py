@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from endebias.crossfit.linear import Design, ridge_path
+from endebias.crossfit.softmax import calibrate, soft_label_loss
 from endebias.robust.cue.mixture import Classes
-from endebias.robust.linear import Design, ridge_path
-from endebias.robust.softmax import calibrate, soft_label_loss
 
 RIDGE = np.array([3e-3])
 

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
+from endebias.crossfit.softmax import normalised
 from endebias.robust.flips.votes import Votes
-from endebias.robust.softmax import normalised
 
 # Priors: how far, in log-odds, a group or annotator may stand out, and that within one class.
 TRAIT_SPREAD, CELL_SPREAD, CLASS_SPREAD = 1.0, 0.5, 1.0

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from endebias.robust.rows import Rows
+from endebias.crossfit.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import joblib
 import numpy as np
 
 from endebias.core.files import atomic
-from endebias.inputs.notices import quietly
+from endebias.core.notices import quietly
 from endebias.study.benchmark.contestants._contract import Answer, Seen
 from endebias.study.benchmark.draws import Draw
 from endebias.study.benchmark.scores import score

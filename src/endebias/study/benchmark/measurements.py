@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from endebias.core.probabilities import auc
-from endebias.core.scores import group_means
+from endebias.core.notices import quietly
 from endebias.core.seeds import derive
+from endebias.data.columns.roles import FEW
 from endebias.input_noise.measurements.transformer import RegressionCalibration
-from endebias.inputs.notices import quietly
-from endebias.inputs.roles import FEW
+from endebias.metrics.probabilities import auc
+from endebias.metrics.scores import group_means
 from endebias.study.benchmark.cases import Pool
 from endebias.study.benchmark.contest import Cache, answers
 from endebias.study.benchmark.draws import Draw

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import average_precision_score, f1_score
 
-from endebias.core.probabilities import auc
-from endebias.core.scores import group_means, small_groups, worst_group_accuracy
+from endebias.metrics.probabilities import auc
+from endebias.metrics.scores import group_means, small_groups, worst_group_accuracy
 from endebias.study.benchmark.contestants._contract import Answer
 from endebias.study.benchmark.draws import Draw
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from endebias.core.intervals import paired_interval
+from endebias.metrics.intervals import paired_interval
 from endebias.study.benchmark.worlds import WORLDS
 
 CASE = ["dataset", "case"]

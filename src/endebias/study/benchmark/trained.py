@@ -9,9 +9,9 @@ import torch
 from scipy.special import softmax
 
 from endebias.core.data import TEST, TRAIN, VALIDATION, Observed
-from endebias.core.scores import worst_group_accuracy
 from endebias.core.settings import Trial
-from endebias.inputs.scaling import Scaling
+from endebias.data.columns.scaling import Scaling
+from endebias.metrics.scores import worst_group_accuracy
 from endebias.study.benchmark.contest import Contestant
 from endebias.study.benchmark.contestants._contract import Answer, Seen
 from endebias.study.runs.run import all_members

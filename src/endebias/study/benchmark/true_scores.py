@@ -16,10 +16,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from endebias.core.data import TRAIN
-from endebias.core.intervals import paired_interval
-from endebias.core.scores import FEWEST_ROWS
-from endebias.review.scoring.bounds import Interval
-from endebias.review.scoring.evaluate import evaluate
+from endebias.metrics.bounds import Interval
+from endebias.metrics.evaluate import evaluate
+from endebias.metrics.intervals import paired_interval
+from endebias.metrics.scores import FEWEST_ROWS
 from endebias.study.benchmark.cases import PLANTED, Pool
 from endebias.study.benchmark.settings import TrueScores
 from endebias.study.corruptions import Clean, corrupt

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.data import Truth
-from endebias.core.scores import group_means, worst_group_accuracy
+from endebias.metrics.scores import group_means, worst_group_accuracy
 
 ACCURACIES = ("worst_group_accuracy", "accuracy", "unweighted_accuracy")
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from endebias.core.data import Truth
-from endebias.core.scores import group_means
+from endebias.metrics.scores import group_means
 
 
 def errors(

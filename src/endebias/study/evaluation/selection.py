@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from endebias.core.data import Truth
-from endebias.core.scores import worst_group_accuracy
+from endebias.metrics.scores import worst_group_accuracy
 
 SMALLEST_INFERRED_GROUP = 5
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
-from endebias.core.intervals import paired_interval
+from endebias.metrics.intervals import paired_interval
 from endebias.study.reporting.names import (
     ABLATION,
     HEADLINE,

@@ -54,7 +54,7 @@ def _body(about: About, inputs: Inputs) -> tuple[torch.nn.Module, int]:
     if isinstance(inputs, Pairs):
         return PairMLP([table.shape[1] for table in inputs.tables], about.hidden), about.hidden[-1]
 
-    from endebias.inputs.backbones import Backbone
+    from endebias.data.pretrained.backbones import Backbone
 
     backbone = Backbone(str(about.backbone))
     if about.first_block:

@@ -10,8 +10,8 @@ from safetensors.torch import save
 
 from endebias.core.data import TRAIN, VALIDATION, Truth
 from endebias.core.errors import EndebiasError
-from endebias.core.scores import answers, mean_squared_error, worst_group_accuracy
 from endebias.core.settings import Trial
+from endebias.metrics.scores import answers, mean_squared_error, worst_group_accuracy
 from endebias.study.common.privileges import declared
 from endebias.study.common.records import RunInfo, Scores, describe
 from endebias.training.recorder import Judge, Record

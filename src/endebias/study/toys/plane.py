@@ -13,10 +13,10 @@ import torch
 from torch import Tensor, nn
 
 from endebias.core.data import TEST, TRAIN, VALIDATION, Observed
-from endebias.core.scores import worst_group_accuracy
 from endebias.core.seeds import derive
 from endebias.core.settings import Trial
 from endebias.end import scf, steps
+from endebias.metrics.scores import worst_group_accuracy
 from endebias.study.corruptions import flip_labels
 from endebias.study.toys.settings import Plane
 from endebias.training.checkpoints import Checkpoints

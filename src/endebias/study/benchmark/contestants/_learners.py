@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
 
-from endebias.core.boosting import import_lightgbm
+from endebias.crossfit.boosting import import_lightgbm
 from endebias.study.benchmark.contestants._contract import Seen
 
 Folds = list[tuple[np.ndarray, np.ndarray]]

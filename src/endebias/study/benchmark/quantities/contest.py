@@ -12,12 +12,12 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.preprocessing import StandardScaler
 
-from endebias.core.boosting import import_lightgbm
-from endebias.core.scores import group_means
-from endebias.inputs.notices import quietly
-from endebias.quantities.learners import MOST_ROUNDS, PATIENCE, QUICK, TREES
-from endebias.quantities.regressor import RobustRegressor
-from endebias.quantities.skewed import spread
+from endebias.core.notices import quietly
+from endebias.crossfit.boosting import import_lightgbm
+from endebias.metrics.scores import group_means
+from endebias.robust.quantities.learners import MOST_ROUNDS, PATIENCE, QUICK, TREES
+from endebias.robust.quantities.regressor import RobustRegressor
+from endebias.robust.quantities.skewed import spread
 from endebias.study.benchmark.quantities.tables import Draw
 
 Answer = tuple[np.ndarray, np.ndarray | None]  # test predictions, and each row's suspicion

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from endebias.inputs.backbones import Backbone
-from endebias.inputs.scaling import Scaling
+from endebias.data.columns.scaling import Scaling
+from endebias.data.pretrained.backbones import Backbone
 from endebias.study.input_noise.settings import ImageStudy
 from endebias.training import loop
 from endebias.training.devices import seeded

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
+from endebias.data.pretrained.pixels import open_image
 from endebias.datasets._columns import numbers, read_columns, require_all
-from endebias.inputs.images import open_image
 
 FINDINGS = ["Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion"]
 TEST_DIGITS = 1000

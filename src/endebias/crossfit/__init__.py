@@ -1,0 +1,1 @@
+"""The fold plan, and the learners that run on it."""

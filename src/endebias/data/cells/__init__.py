@@ -1,0 +1,1 @@
+"""What a cell says, however it is spelt: a number, a category or nothing."""

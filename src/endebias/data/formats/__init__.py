@@ -1,0 +1,1 @@
+"""Files, frames and arrays, each read into one `Table`."""

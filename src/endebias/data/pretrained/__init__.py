@@ -1,0 +1,1 @@
+"""Frozen networks for images and texts, and the cache of their features."""

@@ -1,0 +1,69 @@
+"""An operating point: when a model flags a row as one class."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted, listed, notice
+from endebias.data.cells.categories import codes, identity
+from endebias.data.table import TEXT
+from endebias.metrics.exam import Answers
+
+NO_AND_YES = [("0", "1"), ("-1", "1"), ("no", "yes"), ("false", "true")]
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    flag: int  # a position in the classes
+    share: float | None  # of the rows, to flag
+    cost_ratio: float | None  # the cost of missing that class, where any other mistake costs 1
+
+    def costs(self, classes: int) -> np.ndarray | None:
+        """Of a mistake on a row of each class."""
+        if self.cost_ratio is None:
+            return None
+        return np.where(np.arange(classes) == self.flag, self.cost_ratio, 1.0)
+
+    def answers(self, given: Answers) -> Answers:
+        """A row that is not flagged gets the likeliest of the other classes."""
+        if given.probabilities is None:
+            raise EndebiasError("An operating point needs a p_<class> for each class.")
+        chance, others = given.probabilities[:, self.flag], given.probabilities.copy()
+        others[:, self.flag] = -1
+        if self.cost_ratio is not None:
+            flagged = self.cost_ratio * chance > others.max(axis=1)
+        else:
+            flagged = _top(chance, round(len(chance) * (self.share or 0)))
+        return replace(given, predictions=np.where(flagged, self.flag, others.argmax(axis=1)))
+
+
+def operating_point(
+    classes: list[str] | None, flag: str | None, share: float | None, cost_ratio: float | None
+) -> OperatingPoint | None:
+    if flag is None and share is None and cost_ratio is None:
+        return None
+    if not classes:
+        raise EndebiasError("An operating point needs classes, and this target is a quantity.")
+    if (share is None) == (cost_ratio is None):
+        raise EndebiasError("To flag a class, give a share to flag or a cost ratio, but not both.")
+    if share is not None and not 0 < share < 1:
+        raise EndebiasError(f"The share to flag must be between 0 and 1, as 0.1 is, not {share:g}.")
+    if cost_ratio is not None and not 0 < cost_ratio < np.inf:
+        raise EndebiasError(f"The cost ratio must be a number above 0, not {cost_ratio:g}.")
+    if flag is None:
+        flag = next((yes for no, yes in NO_AND_YES if {*map(identity, classes)} == {no, yes}), None)
+    position = -1 if flag is None else codes(pd.Series([flag], dtype=TEXT), classes)[0]
+    if position < 0:
+        raise EndebiasError(f"Say with --flag which class to flag: one of {listed(classes, 10)}.")
+    return OperatingPoint(int(position), share, cost_ratio)
+
+
+def _top(scores: np.ndarray, number: int) -> np.ndarray:
+    """Ties are broken by lot, since the rows' order may follow their labels."""
+    order = np.lexsort((np.random.default_rng(0).random(len(scores)), -scores))
+    if 0 < number < len(scores) and scores[order[number - 1]] == scores[order[number]]:
+        tied = counted((scores == scores[order[number]]).sum(), "row")
+        notice(f"{tied} tie at the cut, so a fixed lot chose which of them to flag.")
+    return np.argsort(order) < number

@@ -1,0 +1,146 @@
+"""From tables of labels, answers and decisions, whether they came from files or from Python."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.csv import typed_text
+from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted, listed, notice
+from endebias.data.annotations import checked_classes, class_codes
+from endebias.data.cells.categories import as_text, categories, codes, is_missing
+from endebias.data.examples import combined, labelled_rows, quantities, read_attributes
+from endebias.data.limits import check_limit
+from endebias.data.table import TEXT, Table
+from endebias.data.targets import evident_task
+from endebias.metrics.checks import Decisions, Ticket
+from endebias.metrics.exam import Answers, Exam
+from endebias.review.decisions.file import Matched
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A model's answers, in the layout that `predict` writes."""
+
+    table: Table
+    classes: list[str]  # those with a column of probabilities
+    probabilities: np.ndarray | None
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        names = [name for name in table.cells if name.lower().startswith("p_")]
+        if not names:
+            return cls(table, [], None)
+        values = np.column_stack([quantities(table, table.cells[name]) for name in names])
+        if (bad := (values < 0).any(axis=1) | (abs(values.sum(axis=1) - 1) > 0.02)).any():
+            problem = "is in a row whose probabilities do not add up to 1. Give one for each class."
+            raise table.cell_error(table.cells[names[0]], bad, problem)
+        return cls(table, [name[2:] for name in names], values)
+
+    def column(self) -> pd.Series:
+        if self.table.match("prediction"):
+            return self.table.column("prediction")
+        if self.probabilities is None:
+            raise EndebiasError(
+                f"{self.table.path} needs a column prediction, or a p_<class> for each class."
+            )
+        best = np.array(self.classes, object)[self.probabilities.argmax(axis=1)]
+        return pd.Series(best, self.table.cells.index, TEXT, "prediction")
+
+
+def read_exam(
+    whole: Table, target: str, groups: Sequence[str], task: str | None, models: list[Predictions]
+) -> tuple[Exam, np.ndarray]:
+    """Also gives the positions in `whole` of the rows that have a label."""
+    named = [name for model in models for name in model.classes]
+    rows = labelled_rows(whole, [target], named)
+    table, answers = whole.take(rows), [model.column().iloc[rows] for model in models]
+    cells, group = table.column(target), combined(read_attributes(table, groups, "to score"))
+    if not named and (task or evident_task(table, cells)) == "regression":
+        values = [Answers(quantities(m.table, a)) for m, a in zip(models, answers, strict=True)]
+        return Exam(quantities(table, cells), [], group, values), rows
+
+    classes = _extended([], pd.Series(named, dtype=TEXT)) if len(models) > 1 else named
+    classes = _extended(classes, cells)
+    labels = codes(cells, classes)
+    given = [classes[code] for code in np.unique(labels)]
+    for model, column in zip(models, answers, strict=True):
+        _compare_classes(model, column, table, cells, given)
+        classes = _extended(classes, column)
+    check_limit(f"The target {cells.name!r}, with the predictions,", len(classes), "classes")
+    found = []
+    for model, column in zip(models, answers, strict=True):
+        chances = None
+        if model.probabilities is not None:
+            chances = np.zeros((len(rows), len(classes)))
+            places = codes(pd.Series(model.classes, dtype=TEXT), classes)
+            chances[:, places] = model.probabilities[rows]
+        found.append(Answers(class_codes(column, classes), chances))
+    return Exam(labels, classes, group, found), rows
+
+
+def _extended(classes: list[str], cells: pd.Series) -> list[str]:
+    new = as_text(cells)[class_codes(cells, classes) < 0]
+    return classes + categories(new.map(typed_text).rename(cells.name), literal=True)
+
+
+def _compare_classes(
+    model: Predictions, answers: pd.Series, table: Table, labels: pd.Series, given: list[str]
+) -> None:
+    """A class that only one side has makes mistakes. Classes that never meet are a mix-up."""
+    path, unseen = model.table.path, class_codes(answers, given) < 0
+    gaps = is_missing(answers, model.table.literal) & (class_codes(answers, model.classes) < 0)
+    if (gaps & unseen).any():
+        raise model.table.cell_error(answers, gaps & unseen, "is missing.")
+    unknown = class_codes(labels, model.classes) < 0
+    if model.classes and unknown.all():
+        problem = f"is not among the model's classes: {listed(model.classes, 10)}."
+        raise table.cell_error(labels, unknown, problem)
+    if not model.classes and unseen.all():
+        problem = f"is not among the classes {listed(given, 10)}, and nor is any other prediction."
+        raise model.table.cell_error(answers, unseen, problem)
+    if model.classes and unknown.any():
+        notice(
+            f"{path} does not know the class {listed(as_text(labels)[unknown].unique())}, so it "
+            f"is wrong on {counted(unknown.sum(), 'row')} with that label."
+        )
+    if unseen.any():
+        notice(
+            f"{path} predicts {listed(as_text(answers)[unseen].unique())} for "
+            f"{counted(unseen.sum(), 'row')}. No row has that label, so they count as mistakes."
+        )
+
+
+def read_decisions(files: Sequence[Matched], exam: Exam, labelled: np.ndarray) -> Decisions:
+    """`labelled` holds the positions of the exam's rows in the data."""
+    if not exam.classes:
+        raise EndebiasError("The target is a quantity, and checked rows need classes.")
+    known = np.full(len(labelled), -1)
+    rows: list[Any] = []
+    tickets: list[Any] = []
+    texts: list[Any] = []
+    labels = np.array([*exam.classes, None], object)[np.r_[exam.labels, -1]]
+    for file in files:
+        classes = checked_classes(file.lines, file.checked, exam.classes)
+        decided = file.spread(classes, -1)[labelled]
+        found = pd.Index(labelled).get_indexer(file.rows)
+        before = np.r_[known, -1][found]
+        if (torn := (classes >= 0) & (before >= 0) & (before != classes)).any():
+            problem = "is for a row that an earlier file decides differently."
+            raise file.lines.cell_error(file.checked, torn, problem)
+        known = np.where(decided < 0, known, decided)
+        for lines, places in ((file.lines, found), (file.lost, np.full(len(file.lost), -1))):
+            cells = as_text(lines.column("design")) if lines.match("design") else [""] * len(lines)
+            read = [Ticket.read(*pair) for pair in zip(cells, labels[places], strict=True)]
+            broken = [bool(text) and not ticket for text, ticket in zip(cells, read, strict=True)]
+            if any(broken):
+                problem = (
+                    "does not fit its row. Either it was edited, or the row or its label has "
+                    "changed since the sample was drawn. Use the data as it was, uncorrected."
+                )
+                raise lines.cell_error(lines.column("design"), np.array(broken), problem)
+            rows, tickets, texts = [*rows, *places], [*tickets, *read], [*texts, *cells]
+    return Decisions(known, np.array(rows, int), tickets, texts)

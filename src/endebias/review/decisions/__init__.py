@@ -1,0 +1,1 @@
+"""What reviewers decided: the file, the rows that it means, and the corrected copy."""
