@@ -13,10 +13,6 @@ from endebias.data.pretrained.cache import cached, fingerprint
 from endebias.data.pretrained.pixels import Crop, pixel_batches
 from endebias.training.devices import autocast, choose_device, has_bfloat16, seeded
 
-CODE = [
-    Path(__file__).with_name(f"{name}.py") for name in ("backbones", "cuts", "features", "pixels")
-]
-
 
 class ImageEncoder:
     """Without a `crop`, images get the backbone's own size and preprocessing."""
@@ -35,7 +31,7 @@ class ImageEncoder:
     def __call__(self, paths: Sequence[Path]) -> np.ndarray:
         network = (self.backbone.name, self.revision, self.fingerprint, self.precision)
         keys = [digest([path]) for path in paths]
-        recipe = f"{network} {self.crop} {self.backbone.preprocessing!r} {digest(CODE)}"
+        recipe = f"{network} {self.crop} {self.backbone.preprocessing!r}"
         return cached(recipe, keys, lambda rows: self.batches([paths[row] for row in rows]))
 
     def activations(

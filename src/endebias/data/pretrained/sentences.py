@@ -2,12 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from endebias.core.errors import EndebiasError
-from endebias.core.files import digest
 from endebias.data.pretrained.cache import SHARD_ROWS, cached, fingerprint
 from endebias.training.devices import choose_device
 
@@ -33,7 +31,7 @@ class TextEncoder:
             ) from error
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        recipe = (self.name, self.fingerprint, digest([Path(__file__)]))
+        recipe = (self.name, self.fingerprint)
         keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in texts]
         return cached(str(recipe), keys, lambda rows: self._batches([texts[row] for row in rows]))
 
