@@ -1,6 +1,8 @@
 """The options that several commands share."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +11,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from endebias.core.notices import notice
+from endebias.data.formats.dialect import Dialect
 
 
 class Command(TyperCommand):
@@ -106,3 +109,22 @@ CostRatio = Annotated[
     float | None, Option(metavar="RATIO", help="A miss costs this many false alarms.")
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="For all random choices.")]
+
+
+def dialect(decimal: str | None, encoding: str | None, missing: list[str] | None) -> Dialect:
+    return Dialect(decimal, encoding, tuple(missing or ()))
+
+
+@contextmanager
+def on_device(name: str) -> Iterator[None]:
+    from endebias.data.columns.embedded import device
+
+    if name != "auto":  # A wrong name is refused even if the data needs no network.
+        from endebias.training.devices import choose_device
+
+        choose_device(name)
+    token = device.set(name)
+    try:
+        yield
+    finally:
+        device.reset(token)

@@ -1,0 +1,1 @@
+"""A file a command. Each imports its work when run, so that --help is quick."""

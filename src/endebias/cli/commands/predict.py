@@ -1,0 +1,39 @@
+"""`endebias predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from endebias.cli import options as o
+
+
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL_DIR", help="A folder written by fit.")],
+    data: o.Data,
+    out: Annotated[Path, Option(metavar="FILE.csv", help="Where to write the predictions.")],
+    shares: Annotated[
+        o.Shares, Option(help="How common the probabilities take the classes to be.")
+    ] = o.Shares.balanced,
+    flag: o.Flag = None,
+    flag_share: o.FlagShare = None,
+    cost_ratio: o.CostRatio = None,
+    identifier: o.Identifier = None,
+    decimal: o.Decimal = None,
+    encoding: o.Encoding = None,
+    missing: o.Missing = None,
+    device: o.Device = "auto",
+) -> None:
+    """Write a prediction and probabilities for each row, in order.
+
+    \b
+    Examples:
+      endebias predict model new.csv --out predictions.csv
+      endebias predict model new.csv --flag fraud --flag-share 0.1 --out predictions.csv
+    """
+    from endebias.cli import predicting
+
+    dialect = o.dialect(decimal, encoding, missing)
+    flagging = predicting.Flagging(flag, flag_share, cost_ratio)
+    with o.on_device(device):
+        predicting.run(model, data, dialect, identifier, shares, out, flagging)
