@@ -8,7 +8,7 @@ from scipy.special import expit
 from scipy.stats import binomtest, norm
 from sklearn.linear_model import LogisticRegression
 
-from endebias.crossfit.folds import deal, units
+from endebias.crossfit.folds import plan_folds
 from endebias.crossfit.learners.trees import Trees
 from endebias.crossfit.linear import Design, ridge_path
 from endebias.crossfit.rows import Rows
@@ -110,9 +110,9 @@ def test_near_copies_share_a_fold_and_other_rows_do_not(copies, rng):
     X = rng.normal(size=(1000, 5)).round(3)[original]
     X += rng.normal(scale=0.01, size=X.shape) * (copies == "jittered")
     X[:, 0] = rng.normal(size=1000) if copies == "with a new column" else X[:, 0]
-    unit = units(X, design_of(X).Z)
-    assert len(set(unit)) == pytest.approx(original.max() + 1, rel=0.03)
-    assert len(set(zip(original, deal(unit, 0 * unit, rng), strict=True))) == original.max() + 1
+    folds = plan_folds(X, 0 * original, None, None, rng)
+    assert len(set(folds.unit)) == pytest.approx(original.max() + 1, rel=0.03)
+    assert len(set(zip(original, folds.fold, strict=True))) == original.max() + 1
 
 
 def test_neighbours_share_a_cluster_and_exclude_the_rows_own_unit(rng):

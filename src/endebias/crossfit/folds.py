@@ -1,77 +1,99 @@
-"""Held-out means held out: a person's rows, and near copies of a row, stay in one fold."""
+"""The fold plan: a person's rows, near copies and close times are held out together."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+from scipy import sparse, stats
+
+from endebias.crossfit.copies import units
+from endebias.crossfit.space import principal_space
 
 FOLDS = 5
-BY_CHANCE = 0.02  # the share of unrelated rows that may pass for near copies
-NEAR = 0.2  # of the usual distance between two rows, at most
-SEARCHED = 8  # columns or components, in which candidates are looked for
-MANY_VALUES = 20  # in a column, for two rows' agreeing on it to mean something
+BEYOND_CHANCE = 4.0  # standard errors
+DRIFTING = 0.8  # the correlation of a column's neighbouring values in a time series
 
 
-def units(X: Any, Z: Any, groups: np.ndarray | None = None) -> np.ndarray:
-    """A number for each row, shared by the rows of one of the `groups`, and by near copies.
+@dataclass(frozen=True)
+class Folds:
+    unit: np.ndarray  # Rows that share one are not independent: a person, copies or a period.
+    fold: np.ndarray
 
-    `Z` is `X` in principal components. A group below 0 is unknown.
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.unit[rows], self.fold[rows])
+
+    @property
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each fold, the rows to train on and the rows to score, as in scikit-learn."""
+        parts = (self.fold == each for each in np.unique(self.fold))
+        return [(np.flatnonzero(~part), np.flatnonzero(part)) for part in parts]
+
+
+def plan_folds(
+    X: Any,
+    strata: np.ndarray,
+    groups: np.ndarray | None,
+    times: np.ndarray | None,
+    rng: np.random.Generator,
+    Z: Any = None,
+) -> Folds:
+    """Five folds, each with its share of all `strata`: class codes, or a quantity as floats.
+
+    `groups` numbers each row's person or site, and is below 0 where that is unknown. Without
+    groups, the folds are stretches of `times` if the target moves with time. `Z` is `X` in
+    principal components, for a caller that has them.
     """
-    rows = X.shape[0]
-    found = np.arange(rows)
-    if not sparse.issparse(X) and rows > FOLDS:
-        found = _linked(rows, _close(Z), _matching(X))
-        # So many linked rows are a crowded region, and no copies.
-        crowded = np.bincount(found)[found] > max(BY_CHANCE * rows, FOLDS)
-        found = np.where(crowded, rows + np.arange(rows), found)
-    if groups is not None:
-        given = _chain(np.where(groups < 0, -1 - np.arange(rows), groups))
-        joined = _linked(rows, _chain(found), given)
-        # Copies that span the groups must not merge them all into one.
-        found = joined if np.bincount(joined).max() <= rows / FOLDS else _linked(rows, given)
-    return np.unique(found, return_inverse=True)[1]
+    Z = principal_space(X, rng).project(X) if Z is None else Z
+    unit = units(X, Z, groups)
+    unit = unit if unit.any() else np.arange(len(unit))
+    if quantity := strata.dtype.kind == "f":
+        strata = (stats.rankdata(strata, "min") - 1) // (4 * FOLDS)
+    times = file_order(X, strata) if times is None else times
+    if times is not None and (groups is None or groups.max() < 0) and unit.max() >= FOLDS:
+        order = np.lexsort([rng.random(len(unit)), times])
+        series = strata[:, None] if quantity else strata[:, None] == np.unique(strata)[:20]
+        memory = _memory(series[order].astype(float))
+        if memory > 1 and (periods := _by_period(unit, times, memory)).fold.any():
+            return periods
+    return Folds(unit, _deal(unit, strata, rng))
 
 
-def deal(unit: np.ndarray, strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def file_order(X: Any, strata: np.ndarray) -> np.ndarray | None:
+    """Row numbers, as the times of a series that has no dates: most of its columns drift."""
+    in_runs = np.count_nonzero(np.diff(strata)) < len(np.unique(strata))
+    if sparse.issparse(X) or X.shape[0] < 10 * FOLDS or in_runs or (np.diff(strata) <= 0).all():
+        return None
+    columns = np.asarray(X[:10_000, :64], float)
+    steps = np.diff(columns, axis=0)
+    measured = ((steps != 0).mean(axis=0) > 0.5) & (steps.min(axis=0) * steps.max(axis=0) < 0)
+    drifting = (steps**2).mean(axis=0) < 2 * (1 - DRIFTING) * columns.var(axis=0)
+    return np.arange(len(X)) if 2 * (drifting & measured).sum() > measured.sum() else None
+
+
+def _memory(series: np.ndarray) -> int:
+    """The longest run of rows, in powers of two, whose mean clearly foretells the next run's."""
+    memory, length = 1, 1
+    while (runs := len(series) // length) >= 2 * FOLDS:
+        means = series[: runs * length].reshape(runs, length, -1).mean(axis=1)
+        means -= means.mean(axis=0)
+        if (means[1:] * means[:-1]).sum() > BEYOND_CHANCE * (means**2).sum() / np.sqrt(runs):
+            memory = 2 * length
+        length *= 2
+    return memory
+
+
+def _by_period(unit: np.ndarray, times: np.ndarray, memory: int) -> Folds:
+    """Each fold is a fifth of the time. It is cut into periods that outlast the `memory`."""
+    start = np.full(unit.max() + 1, np.inf)
+    np.fmin.at(start, unit, times)
+    position = (stats.rankdata(start[unit]) - 1) / len(unit)
+    per_fold = max(len(unit) // (FOLDS * 8 * memory), 1)
+    period = (position * FOLDS * per_fold).astype(int)
+    unit, fold = (np.unique(each, return_inverse=True)[1] for each in (period, period // per_fold))
+    return Folds(unit, fold)
+
+
+def _deal(unit: np.ndarray, strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each row's fold. Whole units are dealt in turn, stratum by stratum and largest first."""
     _, first, sizes = np.unique(unit, return_index=True, return_counts=True)
     return (np.lexsort((rng.random(len(sizes)), -sizes, strata[first])).argsort() % FOLDS)[unit]
-
-
-def _close(Z: np.ndarray) -> np.ndarray:
-    """Pairs of rows that are far nearer than chance would put them."""
-    variances = Z.var(axis=0, dtype=float) + 1e-30
-    dimensions = variances.sum() ** 2 / (variances**2).sum()
-    reach = np.sqrt(2 * variances.sum()) * min(NEAR, (BY_CHANCE / len(Z)) ** (1 / dimensions))
-    leading = Z[:, :SEARCHED]
-    nearest = KDTree(leading).query(leading, FOLDS, distance_upper_bound=reach)[1]
-    pairs = np.array([np.arange(len(Z)).repeat(FOLDS), nearest.ravel()])
-    pairs = pairs[:, (pairs[1] < len(Z)) & (pairs[0] != pairs[1])]
-    return pairs[:, np.linalg.norm(Z[pairs[0]] - Z[pairs[1]], axis=1) < reach]
-
-
-def _matching(X: np.ndarray) -> np.ndarray:
-    """Pairs of rows that share too many rare values for chance, whatever their other columns."""
-    columns = [np.unique(column, return_inverse=True)[1] for column in X.T[: 8 * SEARCHED]]
-    codes = np.array([column for column in columns if column.max() >= MANY_VALUES])
-    if not len(codes):
-        return np.empty((2, 0), int)
-    rarity = np.array([np.log(len(X) / np.bincount(column)[column]) for column in codes])
-    repeating = np.argsort(-(rarity * (rarity < np.log(len(X)) - 0.1)).sum(axis=1))[:SEARCHED]
-    pairs = np.hstack([_chain(codes[column]) for column in repeating])
-    shared = (codes[:, pairs[0]] == codes[:, pairs[1]]) * rarity[:, pairs[0]]
-    return pairs[:, shared.sum(axis=0) > np.log(len(X) * len(codes) ** 2 / BY_CHANCE)]
-
-
-def _chain(codes: np.ndarray) -> np.ndarray:
-    """Pairs that link all the rows of each code."""
-    order = np.argsort(codes, kind="stable")
-    return np.array([order[:-1], order[1:]])[:, np.diff(codes[order]) == 0]
-
-
-def _linked(rows: int, *pairs: np.ndarray) -> np.ndarray:
-    ends = np.hstack(pairs)
-    links = sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(rows, rows))
-    return connected_components(links, directed=False)[1]

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from endebias.crossfit.folds import deal, units
+from endebias.crossfit.folds import plan_folds
 from endebias.crossfit.rows import Rows
 from endebias.crossfit.softmax import Loss, fit_softmax, logits
 from endebias.crossfit.space import Space, principal_space
@@ -29,9 +29,10 @@ class Design:
     @classmethod
     def of(cls, rows: Rows, rng: np.random.Generator) -> Self:
         space = principal_space(rows.X, rng)
-        unit = units(rows.X, Z := space.project(rows.X), rows.groups)
+        Z = space.project(rows.X)
         cells = rows.labels * (rows.attribute.max() + 2) + rows.attribute
-        return cls(space, Z, unit, deal(unit, cells, rng))
+        folds = plan_folds(rows.X, cells, rows.groups, None, rng, Z)
+        return cls(space, Z, folds.unit, folds.fold)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, Z=self.Z[rows], unit=self.unit[rows], fold=self.fold[rows])

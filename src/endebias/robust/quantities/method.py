@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from endebias.crossfit.folds import FOLDS, deal, units
+from endebias.crossfit.folds import plan_folds
 from endebias.crossfit.space import principal_space
 from endebias.robust.quantities import referee
 from endebias.robust.quantities.belief import Belief, Rows
@@ -54,9 +54,8 @@ def fit(
     order = np.lexsort([groups, given.attribute, np.asarray(X.sum(axis=1)).ravel(), given.y])
     X, rows, back, rng = X[order], given.take(order), order.argsort(), np.random.default_rng(seed)
     space = principal_space(X, rng)
-    unit = units(X, Z := space.project(X), groups[order])
-    unit = unit if unit.any() else np.arange(len(unit))
-    fold = deal(unit, np.arange(len(unit)) // (4 * FOLDS), rng)
+    folds = plan_folds(X, rows.y, groups[order], None, rng, Z := space.project(X))
+    unit, fold = folds.unit, folds.fold
     design = Design(X, None if own is None else own.iloc[order], space, Z, fold)
 
     inference = infer(rows, design, learner, trusted, rng)
