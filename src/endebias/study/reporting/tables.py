@@ -28,6 +28,11 @@ def write_table(stem: Path, caption: str, shown: pd.DataFrame, numbers: pd.DataF
     write_text(Path(f"{stem}.tex"), f"\\begin{{table}}\n\\centering\n{body}\n\\end{{table}}\n")
 
 
+def write_markdown(path: Path, caption: str, shown: pd.DataFrame) -> None:
+    """A diagnostic table, which is for reading. Its numbers are in the runs."""
+    write_text(path, f"{_markdown(caption)}\n\n{_grid(shown.fillna('').astype(str), 'github')}\n")
+
+
 def _grid(cells: pd.DataFrame, style: str) -> str:
     escape = _markdown if style == "github" else _latex
     headers = [escape(str(name)) for name in cells.columns]
