@@ -12,20 +12,14 @@ from stages.common.provenance import RECORD
 
 
 def changed_code(stage: dict[str, Any]) -> list[str]:
-    if "code" not in stage:  # All that is known of the oldest results is their commit.
-        edited = _git("diff", "--quiet", str(stage["commit"]), "--", "src", "stages") is None
-        return ["the code"] if edited else []
+    if "code" not in stage:
+        return ["unknown, as the record names no code"]
     return [name for name, then in stage["code"].items() if code_hash(name) != then]
 
 
 def age(commit: str | None) -> int | None:
-    count = _git("rev-list", "--count", f"{commit}..HEAD")
-    return None if count is None else int(count)
-
-
-def _git(*words: str) -> str | None:
-    done = subprocess.run(["git", *words], capture_output=True, text=True)
-    return None if done.returncode else done.stdout
+    count = subprocess.run(["git", "rev-list", "--count", f"{commit}..HEAD"], capture_output=True)
+    return None if count.returncode else int(count.stdout)
 
 
 def complaint(path: Path) -> str | None:

@@ -25,18 +25,57 @@ def modules() -> dict[str, Path]:
     return found
 
 
+class _OnlyWhatRuns(ast.NodeTransformer):
+    """Drops docstrings, `pass`, and the imports that only a type checker reads."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_Pass(self, node: ast.Pass) -> None:
+        return None
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        if isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING":
+            node.body = []
+        return self.generic_visit(node)
+
+
+@cache
+def syntax(file: Path) -> ast.AST:
+    try:
+        return _OnlyWhatRuns().visit(ast.parse(file.read_bytes(), file))
+    except SyntaxError as error:
+        raise EndebiasError(f"{file}, line {error.lineno}: {error.msg}.") from error
+
+
+def _spelled(node: object) -> str:
+    """As `ast.dump`, but without the empty parts, in which versions of Python differ."""
+    if isinstance(node, list):
+        return f"[{','.join(map(_spelled, node))}]"
+    if isinstance(node, ast.Constant):
+        return f"Constant({node.value!a})"
+    if isinstance(node, ast.JoinedStr):
+        return "f" + _spelled([part for part in node.values if getattr(part, "value", None) != ""])
+    if isinstance(node, ast.AST):
+        fields = (f"{k}={_spelled(v)}" for k, v in ast.iter_fields(node) if v not in (None, []))
+        return f"{type(node).__name__}({','.join(fields)})"
+    return ascii(node)
+
+
+@cache
+def file_hash(file: Path) -> str:
+    """It changes with the file's code, and not with its comments, docstrings or layout."""
+    return hashlib.sha256(_spelled(syntax(file)).encode()).hexdigest()
+
+
 @cache
 def imports(name: str) -> frozenset[str]:
     """The modules that a module imports, also inside functions."""
     file = modules().get(name)
     if file is None:
         return frozenset()
-    try:
-        tree = ast.parse(file.read_bytes(), file)
-    except SyntaxError as error:
-        raise EndebiasError(f"{file}, line {error.lineno}: {error.msg}.") from error
     package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-    return frozenset(found for node in ast.walk(tree) for found in _imported(node, package))
+    return frozenset(found for node in ast.walk(syntax(file)) for found in _imported(node, package))
 
 
 def _imported(node: ast.AST, package: str) -> Iterator[str]:
@@ -62,10 +101,10 @@ def reach(name: str) -> set[str]:
 
 
 def code_hash(name: str) -> str:
-    """It changes with any file of the project that `name` may load, and with no other."""
-    files = [modules()[module] for module in sorted(reach(name) & modules().keys())]
-    texts = (f"{file.as_posix()}\n{file.read_text(encoding='utf-8')}" for file in files)
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+    """It changes with the code of any module of ours that `name` may load, and of no other."""
+    ours = sorted(reach(name) & modules().keys())
+    hashes = (f"{module} {file_hash(modules()[module])}\n" for module in ours)
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
 
 
 @cache

@@ -13,6 +13,7 @@ from stages.common import param
 from stages.common.code import code_hash
 
 RECORD = "provenance.json"
+SOURCES = "data/sources"
 
 
 def record(folder: Path, *loaded_by_name: str) -> None:
@@ -29,7 +30,20 @@ def gather(path: Path, runs: Iterable[Path], *keys: str, also: Iterable[str] = (
     files = (file for folder in runs for file in sorted(folder.rglob(RECORD)))
     records = map(json.loads, dict.fromkeys(file.read_text() for file in files))
     stages = [*records, _this_stage(also)]
-    _write(path, {"stages": stages, "params": {key: param(key) for key in keys}})
+    _write(path, {"stages": stages, "params": portable({key: param(key) for key in keys})})
+
+
+def portable(value: Any, key: str = "") -> Any:
+    """Params fit to commit: each path on this machine becomes a place under data/sources."""
+    if isinstance(value, dict):
+        return {name: portable(inner, f"{key}{name}.") for name, inner in value.items()}
+    if isinstance(value, list):
+        return [portable(inner, key) for inner in value]
+    if isinstance(value, str) and key.startswith("sources."):
+        return f"{SOURCES}/{key.split('.')[1]}"
+    if isinstance(value, str) and (value.startswith("~/") or Path(value).is_absolute()):
+        return f"{SOURCES}/{Path(value).name}"
+    return value
 
 
 def _this_stage(others: Iterable[str]) -> dict[str, Any]:

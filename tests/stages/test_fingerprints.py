@@ -28,8 +28,9 @@ PROJECT = {
 
 
 def forget():
-    for cached in (code.modules, code.imports, code.release, common.all_params):
+    for cached in (code.modules, code.syntax, code.file_hash, code.imports, code.release):
         cached.cache_clear()
+    common.all_params.cache_clear()
 
 
 def write(name, text):
@@ -67,8 +68,45 @@ def project(tmp_path, monkeypatch):
     ],
 )
 def test_an_edit_changes_the_fingerprints_that_reach_it(project, file, expected):
-    write(file, "# edited\n")
+    write(file, "edited = True\n")
     assert changed() == expected
+
+
+BEFORE = "def f(x, *, y=None):\n    return {**x, 'a': f'{y:>{x}}!'}[0]\nclass C:\n    pass\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "counts"),
+    [
+        ("[0]", "[0]  # a comment", False),
+        ("def f", '"""A module."""\n\n\ndef f', False),
+        ("    return", '    """A function."""\n    return', False),
+        ("pass", '"""A class."""', False),
+        ("'a': ", '\r\n        "a":  ', False),
+        ("[0]", "[0.0]", True),
+        ("[0]", "[False]", True),
+        ("y=None", "y", True),
+        ("y=None", "y=''", True),
+        ("'a'", "'a # b'", True),
+        ("!", "", True),
+        ("**x", "None: x", True),
+    ],
+)
+def test_only_an_edit_to_what_runs_counts(project, old, new, counts):
+    write("src/endebias/a/near.py", BEFORE)
+    fingerprint.main()
+    write("src/endebias/a/near.py", BEFORE.replace(old, new))
+    assert bool(changed()) == counts
+
+
+def test_every_version_of_python_gives_the_same_hash(project):
+    write("example.py", BEFORE)
+    assert code.file_hash(Path("example.py"))[:16] == "5f32025f81552559"  # from 3.11 to 3.13
+
+
+def test_an_import_for_the_type_checker_is_not_followed(project):
+    write("stages/fit.py", "if TYPE_CHECKING:\n    import pandas\nelse:\n    import torch\n")
+    assert code.reach("stages.fit") == {"stages", "stages.fit", "torch"}
 
 
 def test_touching_a_source_changes_nothing_and_renaming_a_file_does(project):
@@ -97,6 +135,7 @@ def test_results_are_outdated_by_the_code_that_made_them(project, capsys):
         write(f"metrics/{name}/provenance.json", json.dumps({"stages": [stage]}))
     write("metrics/oldest/provenance.json", '{"commit": "0123abc"}')
     write("src/endebias/a/near.py", "value = 2\n")
+    write("src/endebias/b/__init__.py", '"""Only words."""  # and a comment\n')
     outdated.main()
     oldest, fit, count = capsys.readouterr().out.splitlines()
     assert oldest.startswith("metrics/oldest/")

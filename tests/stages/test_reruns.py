@@ -54,21 +54,21 @@ def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
 
 def test_editing_the_corruptions_recomputes_no_features(warm):
     with (warm.path / "src/endebias/study/corruptions.py").open("a") as module:
-        module.write("# edited\n")
+        module.write("edited = True\n")
     records = {"evaluate", "regression:report"}
     assert kinds(warm.stale()) - records == {"labels", "regression:prepare", "toys:two_d"}
 
 
 def test_editing_a_plot_retrains_nothing(warm):
     with (warm.path / "src/endebias/study/reporting/run_figures.py").open("a") as module:
-        module.write("# edited\n")
+        module.write("edited = True\n")
     assert kinds(warm.stale()) == {"report"}
 
 
 def test_a_result_keeps_the_commit_and_code_that_trained_it(warm):
     trained_at = warm.run("git rev-parse HEAD~").strip()
     with (warm.path / "src/endebias/methods/jtt.py").open("a") as module:
-        module.write("# edited\n")
+        module.write("edited = True\n")
     warm.commit()
     assert warm.stages_run("dvc repro --force --single-item evaluate") == {"evaluate"}
     stages = json.loads((warm.path / "metrics/quick/provenance.json").read_text())["stages"]
@@ -100,7 +100,7 @@ def test_the_device_and_workers_rerun_nothing(warm):
 
 def test_an_edit_reruns_the_stages_that_import_it(warm):
     with (warm.path / "src/endebias/methods/jtt.py").open("a") as module:
-        module.write("# edited\n")
+        module.write("edited = True\n")
     assert warm.stale() == {"train@colored_mnist-0.2-jtt", "train@colored_mnist-0.3-jtt"}
 
 
