@@ -4,7 +4,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # uv leaves byte-compiling to the first import. With this set, every stage would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro rehearsal paper show test lowest lint bench gpu
+PARALLEL = exec $(BIN)/python -m stages.parallel --parent $$PPID
+
+.PHONY: setup repro repeat rehearsal paper show test lowest lint bench gpu
 
 setup: .venv/installed
 
@@ -16,16 +18,20 @@ setup: .venv/installed
 
 # As `dvc repro`, with stages side by side.
 repro: setup
-	$(BIN)/python -m stages.parallel
+	$(PARALLEL) $(ARGS)
+
+# Make the results in metrics/PROFILE again, from the params kept beside them.
+repeat: setup
+	$(PARALLEL) --repeat $(or $(PROFILE),$(error Name the results, as in: make repeat PROFILE=cpu)) --keep $(ARGS)
 
 # Whether `paper`'s identifiers learn in their first epochs.
-rehearsal: CASES = [waterbirds_warm,waterbirds_cool,waterbirds_cold,davis_momentum,davis_no_momentum,davis_burn_in,davis_warm,davis_cold]
+rehearsal: CASES = $${oc.dict.keys:rehearsal.cases}
 rehearsal: setup
-	$(BIN)/python -m stages.parallel -S 'rehearsal.run=$(CASES)' stages/rehearsal/dvc.yaml $(ARGS)
+	$(PARALLEL) -S 'rehearsal.run=$(CASES)' stages/rehearsal/dvc.yaml $(ARGS)
 
 # The papers' tables at their own size, with Table 3 at 30% noise. Try ARGS=--dry first.
 paper: setup
-	$(BIN)/python -m stages.parallel -S profile=paper -S noise=0.3 $(ARGS)
+	$(PARALLEL) -S profile=paper -S noise=0.3 --keep $(ARGS)
 
 # DVC's own table has a column for every dependency and param, and a path in each metric's name.
 show: PROFILE = $(shell $(BIN)/python -c \

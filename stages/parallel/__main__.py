@@ -3,15 +3,21 @@
 examples:
   python -m stages.parallel --workers 2
   python -m stages.parallel -S profile=paper --dry
+  python -m stages.parallel -S profile=cpu --keep
+  python -m stages.parallel --repeat cpu
   python -m stages.parallel -S profile=paper --workers 40 --slurm --sbatch gpus=1 --sbatch mem=32G
 """
 
 import argparse
+import os
+import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from threading import Thread
 
 from dvc.exceptions import DvcException
 from hydra.errors import HydraException
@@ -21,7 +27,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.files import write_text
 from endebias.core.gpus import visible_gpus
 from stages.common import run
-from stages.parallel import graph
+from stages.parallel import graph, recipe
 from stages.parallel.schedule import Schedule
 from stages.parallel.workers import Local, Slurm
 
@@ -46,6 +52,9 @@ def parse(words: tuple[str, ...]) -> argparse.Namespace:
         metavar="KEY=VALUE",
         help="as in dvc exp run",
     )
+    add("--keep", action="store_true", help="keep the params and locks in metrics/PROFILE/recipe")
+    add("--repeat", metavar="PROFILE", help="start from the params and targets that --keep kept")
+    add("--parent", type=int, metavar="PID", help="stop when this parent process has ended")
     add("--workers", type=int, help="stages at once (default: one a GPU or core; 16 on Slurm)")
     add("--slurm", action="store_true", help="submit each stage as a Slurm job")
     add("--sbatch", action="append", default=[], metavar="KEY=VALUE", help="an option for sbatch")
@@ -66,16 +75,34 @@ def parse(words: tuple[str, ...]) -> argparse.Namespace:
 
 
 @contextmanager
-def overridden(overrides: list[str], keep: bool) -> Iterator[None]:
+def chosen_params(options: argparse.Namespace) -> Iterator[None]:
+    """Put them in params.yaml, where they stay unless this is a dry run."""
     params = Path("params.yaml")
     original = params.read_text(encoding="utf-8")
-    if overrides:
-        graph.set_params(overrides)
     try:
+        if options.repeat:
+            recipe.restore_params(options.repeat)
+        if options.set_param:
+            graph.set_params(options.set_param)
         yield
     finally:
-        if overrides and not keep:
+        if options.dry and params.read_text(encoding="utf-8") != original:
             write_text(params, original)
+
+
+def stop_as_on_ctrl_c(parent: int | None) -> None:
+    """Do so on SIGTERM, on SIGHUP, and when `parent` ends: a killed `make` tells nobody."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent:
+        Thread(target=watch, daemon=True).start()
 
 
 def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
@@ -111,10 +138,8 @@ def execute(options: argparse.Namespace) -> None:
     slots = options.workers or (
         16 if options.slurm else len(gpus) or min(cpu_count(), MOST_CPU_WORKERS)
     )
-    with (
-        overridden(options.set_param, keep=not options.dry),
-        graph.locked_pipeline(options.targets) as needs,
-    ):
+    targets = options.targets or (recipe.targets(options.repeat) if options.repeat else [])
+    with chosen_params(options), graph.locked_pipeline(targets) as needs:
         if options.dry:
             print_plan(
                 needs,
@@ -129,11 +154,15 @@ def execute(options: argparse.Namespace) -> None:
                 f"Failed: {', '.join(stage.addressing for stage in failed)}. Stages that do not "
                 "depend on these are done. Run the same command again to finish the rest."
             )
+        if options.keep:
+            recipe.keep(targets, list(needs))
 
 
 def main(*words: str) -> None:
+    options = parse(words)
     try:
-        execute(parse(words))
+        stop_as_on_ctrl_c(options.parent)
+        execute(options)
     except (DvcException, HydraException) as error:
         raise EndebiasError(str(error)) from error
     except KeyboardInterrupt:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dvc.repo import Repo, lock_repo
-from dvc.repo.reproduce import collect_stages, plan_repro
+from dvc.repo.reproduce import collect_stages, get_active_graph, plan_repro
 from dvc.stage import PipelineStage as Stage
 from dvc.stage.cache import RunCacheNotFoundError
 from dvc.utils.hydra import compose_and_dump
@@ -26,7 +26,7 @@ def locked_pipeline(targets: list[str]) -> Iterator[Needs]:
     """The targets and all they need. Only this process touches the lock and the cache."""
     logging.getLogger("dvc").setLevel(logging.WARNING)
     with Repo() as repo, lock_repo(repo):
-        graph = repo.index.graph
+        graph = get_active_graph(repo.index.graph)  # A frozen stage needs nothing.
         stages = plan_repro(graph, collect_stages(repo, targets or ["dvc.yaml"]))
         yield {stage: list(graph.successors(stage)) for stage in stages}
 

@@ -17,7 +17,7 @@ class Schedule:
     def __init__(self, needs: Needs, workers: Workers, slots: int) -> None:
         self.workers, self.pool = workers, ThreadPoolExecutor(slots)
         self.order = TopologicalSorter(needs)
-        self.running: dict[Future[tuple[bool, str, float]], Stage] = {}
+        self.running: dict[Future[tuple[bool, str, str]], Stage] = {}
         self.unlocked: list[Stage] = []  # finished, but not yet in dvc.lock
         self.failed: list[Stage] = []
 
@@ -45,18 +45,21 @@ class Schedule:
         try:
             if not stage.changed():
                 self.order.done(stage)
+            elif stage.frozen or not stage.cmd:
+                self._finish(stage, True, "", "kept as it is")
             elif graph.restore(stage):
-                self._finish(stage, True, "", None)
+                self._finish(stage, True, "", "from the cache")
             else:
                 self.running[self.pool.submit(self._timed, stage)] = stage
         except DvcException as error:
-            self._finish(stage, False, str(error), None)
+            self._finish(stage, False, str(error))
 
-    def _timed(self, stage: Stage) -> tuple[bool, str, float]:
+    def _timed(self, stage: Stage) -> tuple[bool, str, str]:
         start = time.monotonic()
-        return *self.workers.run(stage.addressing, stage.cmd), time.monotonic() - start
+        succeeded, output = self.workers.run(stage.addressing, stage.cmd)
+        return succeeded, output, f"ran in {time.monotonic() - start:.0f} s"
 
-    def _finish(self, stage: Stage, succeeded: bool, output: str, seconds: float | None) -> None:
+    def _finish(self, stage: Stage, succeeded: bool, output: str, outcome: str = "") -> None:
         if succeeded:
             try:
                 graph.store(stage)
@@ -65,7 +68,6 @@ class Schedule:
         if succeeded:
             self.unlocked.append(stage)
             self.order.done(stage)
-            outcome = "from the cache" if seconds is None else f"ran in {seconds:.0f} s"
         else:
             self.failed.append(stage)
             outcome = "FAILED"

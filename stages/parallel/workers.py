@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from queue import SimpleQueue
 from shutil import which
+from subprocess import DEVNULL, PIPE, STDOUT
 from typing import Any, Protocol
 
 import submitit
@@ -15,6 +16,7 @@ from submitit.core.utils import FailedJobError, UncompletedJobError
 
 from endebias.core.errors import EndebiasError
 
+TIDY_SECONDS = 3
 KILL_WAIT_SECONDS = 600
 INHERITED = ("SLURM_", "SLURMD_", "SRUN_", "SUBMITIT_")
 
@@ -25,39 +27,52 @@ class Workers(Protocol):
     def cancel(self) -> None: ...
 
 
-def shell(command: str, variables: dict[str, str], **streams: Any) -> subprocess.CompletedProcess:
+def shell(command: str, variables: dict[str, str], **options: Any) -> subprocess.CompletedProcess:
     # dvc.yaml says `python`, which must be this one even if no environment is active.
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return subprocess.run(
-        command, shell=True, env=os.environ | variables | {"PATH": path}, **streams
-    )
+    environment = os.environ | variables | {"PATH": path}
+    return subprocess.run(command, shell=True, env=environment, **options)
 
 
 class Local:
     """Processes on this machine. The GPUs are dealt out among them in turn."""
 
     def __init__(self, count: int, gpus: list[str]) -> None:
+        self.count = count
         self.free: SimpleQueue[dict[str, str]] = SimpleQueue()
         for worker in range(count):
             self.free.put({"CUDA_VISIBLE_DEVICES": gpus[worker % len(gpus)]} if gpus else {})
+        # The stages join this shell's process group. It kills the group when its input closes,
+        # which happens however we end, even by SIGKILL.
+        self.guard = subprocess.Popen(
+            "trap '' INT HUP; read _; kill -KILL 0", shell=True, stdin=PIPE, process_group=0
+        )
 
     def run(self, name: str, command: str) -> tuple[bool, str]:
+        streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT, "text": True}
         seat = self.free.get()
         try:
-            done = shell(command, seat, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+            done = shell(command, seat, process_group=self.guard.pid, **streams)
         finally:
             self.free.put(seat)
         return done.returncode == 0, done.stdout
 
     def cancel(self) -> None:
-        """Ctrl-C reaches the processes by itself."""
+        """Interrupt the stages, so that they remove their half-written files. Then kill them."""
+        deadline = time.monotonic() + TIDY_SECONDS
+        try:
+            os.killpg(self.guard.pid, signal.SIGINT)
+            while self.free.qsize() < self.count and time.monotonic() < deadline:
+                time.sleep(0.05)
+        finally:
+            self.guard.communicate()
 
 
 class Requeued(submitit.helpers.Checkpointable):
     """submitit requeues this when pre-empted or out of time; the stage finds its checkpoint."""
 
     def __call__(self, command: str) -> bool:
-        status = shell(command, {}, stderr=subprocess.STDOUT).returncode
+        status = shell(command, {}, stderr=STDOUT).returncode
         if status in (-signal.SIGTERM, 128 + signal.SIGTERM):
             # Slurm is ending the job and kills us next. An answer would outlive the requeue.
             time.sleep(KILL_WAIT_SECONDS)
