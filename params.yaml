@@ -20,9 +20,9 @@ datasets:
   waterbirds_input_noise: {loader: waterbirds, noise_kind: by_input}
   celeba: {loader: celeba}
   # For the profile `tuned`: the backbone trains from `first_block` on.
-  waterbirds_tuned: {loader: waterbirds, side: 224, first_block: layer4.2.conv3, identifier_only: true}
-  waterbirds_deeper: {loader: waterbirds, side: 224, first_block: layer4.2}
-  celeba_tuned: {loader: celeba, side: 224, first_block: layer4.2.conv3, identifier_only: true}
+  waterbirds_tuned: {loader: waterbirds, first_block: layer4.2.conv3, identifier_only: true}
+  waterbirds_deeper: {loader: waterbirds, first_block: layer4.2}
+  celeba_tuned: {loader: celeba, first_block: layer4.2.conv3, identifier_only: true}
   adult: {loader: adult}
   rand_health: {loader: rand_health, hidden: [32]}
   davis: {loader: davis, hidden: [256, 256]}
