@@ -102,6 +102,7 @@ input_noise:
 profile:
   name: quick
   reports: [papers]
+  side_reports: {regression: [papers], two_d: [papers], input_images: [papers]}
   real: {datasets: [], reports: []}
   mechanism: {cases: [], reports: []}
   datasets: [colored_mnist]

@@ -77,6 +77,7 @@ full_networks: false
 
 # The papers' experiments are off.
 reports: []
+side_reports: {regression: [], two_d: [], input_images: []}
 datasets: []
 harder: {datasets: [], rates: []}
 methods: {baselines: [], end: [], ablations: [], robust: []}

@@ -2,6 +2,7 @@
 defaults: [_blank, _self_]
 name: tuned
 reports: [papers]
+side_reports: {regression: [papers], two_d: [papers], input_images: [papers]}
 real: {datasets: [], reports: []}
 datasets: [waterbirds_tuned]
 harder: {datasets: [], rates: []}

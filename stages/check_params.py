@@ -23,6 +23,7 @@ from stages.common.cell import Cell
 from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
 
 Names = Annotated[list[str], Field(min_length=1)]
+Reports = list[Literal["papers"]]  # DVC switches a stage off by an empty list.
 ROBUST = ["robust", "robust_given_attribute"]
 OTHER_SOURCES = ["chexpert", "pneumonia", "framingham", "real"]
 
@@ -35,6 +36,12 @@ class RegressionMethods(Strict):
 class Methods(RegressionMethods):
     ablations: list[str]
     robust: list[str]
+
+
+class SideReports(Strict):
+    regression: Reports
+    two_d: Reports
+    input_images: Reports
 
 
 class Harder(Strict):
@@ -65,7 +72,8 @@ EXPERIMENT = {
 REGRESSION = EXPERIMENT | {"methods": RegressionMethods, "noise": Rate}
 PROFILE = {
     "name": Annotated[str, Field(pattern=r"^[\w-]+$")],
-    "reports": list[Literal["papers"]],
+    "reports": Reports,
+    "side_reports": SideReports,
     "real": Benchmark,
     "mechanism": Mechanism,
     "backbone": str,
@@ -75,9 +83,8 @@ PAPERS = EXPERIMENT | {
     "methods": Methods,
     "inferred_rules": list[Literal["inferred_groups"]],
     "harder": Harder,
-    "two_d": Names,
+    "two_d": list[str],
     "regression": dict,
-    "input_images": ImageStudy,
 }
 
 
@@ -145,7 +152,7 @@ def check_rehearsal(rehearsal: Rehearsal) -> None:
 
 def check() -> None:
     check_section("", TOP)
-    sections = ["defaults", "end", *plugins.names("methods")]
+    sections = ["defaults", "input_images", "end", *plugins.names("methods")]
     check_section("profile.", PROFILE, [*PAPERS, *sections])
     loaders = [entry["loader"] for entry in param("datasets").values()]
     check_names("loader", loaders, plugins.names("datasets"))
@@ -155,8 +162,11 @@ def check() -> None:
     if not param("profile.reports"):
         return
     check_section("profile.", PAPERS, [*PROFILE, *sections])
-    check_section("profile.regression.", REGRESSION, sections)
-    profile, regression = param("profile"), param("profile.regression")
+    profile, sides = param("profile"), param("profile.side_reports", SideReports)
+    if sides.two_d:
+        param("profile.two_d", Names)
+    if sides.input_images:
+        param("profile.input_images", ImageStudy)
     check_names("2-D setting", profile["two_d"], param("two_d"))
     baselines = set(plugins.names("methods")) - set(ROBUST)
     datasets = [*profile["datasets"], *profile["harder"]["datasets"]]
@@ -164,7 +174,10 @@ def check() -> None:
     for case in param("profile.mechanism", Mechanism).cases:
         check_names("data set of the profile", [case.data], datasets)
         check_names("setting of the identifier", case.identifier, steps.Identifier.model_fields)
-    check_experiment(regression["datasets"], regression["methods"], {"erm", "hard"})
+    if sides.regression:
+        check_section("profile.regression.", REGRESSION, sections)
+        regression = profile["regression"]
+        check_experiment(regression["datasets"], regression["methods"], {"erm", "hard"})
 
 
 def main() -> None:
