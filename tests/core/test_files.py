@@ -12,11 +12,15 @@ def test_an_interrupted_folder_leaves_the_old_one_alone(tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["old.txt", "out"]
 
 
-def test_a_finished_folder_replaces_the_old_one_whole(tmp_path):
-    write_text(tmp_path / "out/old.txt", "old")
+@pytest.mark.parametrize("exchange", [True, False])
+def test_a_finished_folder_replaces_the_old_one_whole(exchange, tmp_path, monkeypatch):
+    if not exchange:
+        monkeypatch.setattr("endebias.core.publishing._exchange", lambda *_: False)
+    for name in ("old.txt", "stale/old.txt", "inner/old.txt"):
+        write_text(tmp_path / "out" / name, "old")
     with atomic_folder(tmp_path / "out") as draft:
-        (draft / "new.txt").write_text("new")
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["new.txt", "out"]
+        write_text(draft / "inner/new.txt", "new")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["inner", "new.txt", "out"]
 
 
 def test_an_unwritable_place_is_named(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from endebias.core import publishing
+from endebias.core.errors import EndebiasError
 from endebias.core.publishing import current, published
 
 NAMES = ("audit.csv", "report.html")
@@ -44,5 +45,12 @@ def test_a_kill_at_any_step_leaves_all_old_or_all_new(case, tmp_path, monkeypatc
         assert len({(folder / name).read_text() for name in NAMES if (folder / name).exists()}) < 2
         write(folder, "next")
         assert {path.read_text() for path in folder.iterdir()} - {"mine"} == {"next"}
+        assert (folder / "notes.txt").exists() == (case == "among other files")
         if survived:
             break
+
+
+def test_a_folder_under_the_name_of_an_output_is_not_deleted(tmp_path):
+    (tmp_path / NAMES[0]).mkdir()
+    with pytest.raises(EndebiasError, match="is a folder"):
+        write(tmp_path, "new")

@@ -1,49 +1,31 @@
 """Outputs that appear whole or not at all."""
 
 import hashlib
-import os
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from endebias.core.errors import EndebiasError
+from endebias.core.publishing import published
 
 
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
-    """Yield a scratch path, and move the file or folder written there to `target` on success."""
+    """Yield a scratch path, and move the file written there to `target` on success."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
             draft = Path(scratch, target.name)
             yield draft
-            if draft.is_dir() and target.is_dir():
-                _swap_folder(draft, target)
-            else:
-                draft.replace(target)
+            draft.replace(target)
     except OSError as error:
         raise EndebiasError(f"Could not write {target}: {error}") from error
 
 
-@contextmanager
-def atomic_folder(target: Path) -> Iterator[Path]:
+def atomic_folder(target: Path) -> AbstractContextManager[Path]:
     """Yield an empty folder that replaces `target`, with all it holds, on success."""
-    with atomic(target) as draft:
-        draft.mkdir()
-        yield draft
-
-
-def _swap_folder(draft: Path, target: Path) -> None:
-    # A rename cannot replace a full folder, so the old one steps aside until the new one is in.
-    old = target.rename(target.with_name(f".partial-{os.getpid()}-{target.name}"))
-    try:
-        draft.rename(target)
-    except BaseException:
-        old.rename(target)
-        raise
-    shutil.rmtree(old)
+    return published(target, keep_others=False)
 
 
 def write_text(target: Path, text: str) -> None:

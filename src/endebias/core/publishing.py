@@ -1,12 +1,13 @@
-"""Several files that belong together, replaced so that a kill leaves all old or all new.
+"""The one way to replace a folder's files, so that a kill leaves all old or all new.
 
-A folder that holds nothing else trades places with its draft in one step, where the system can.
+A folder with nothing to keep trades places with its draft in one step, where the system can.
 Otherwise the draft moves into the folder as `.pending`, which makes it the current output, and
 its files then move up. Readers look there first, and the next writer finishes the move.
 """
 
 import ctypes
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +25,7 @@ def current(path: Path) -> Path:
 
 
 @contextmanager
-def published(target: Path) -> Iterator[Path]:
+def published(target: Path, keep_others: bool = True) -> Iterator[Path]:
     """Yield an empty folder, whose files replace their namesakes in `target` on success."""
     folder = target.resolve()
     try:
@@ -41,11 +42,17 @@ def published(target: Path) -> Iterator[Path]:
                 draft.rename(folder)
                 return
             _finish(folder)
-            alone = {path.name for path in folder.iterdir()} <= {p.name for p in draft.iterdir()}
+            ours = {folder / path.name for path in draft.iterdir()}
+            if keep_others and (taken := [path for path in ours if path.is_dir()]):
+                raise IsADirectoryError(f"{taken[0]} is a folder.")
+            others = {*folder.iterdir()} - {*ours, Path(scratch)}
             draft.chmod(folder.stat().st_mode)
-            if not (movable and alone and _exchange(draft, folder)):
-                draft.rename(folder / PENDING)
-                _finish(folder)
+            if movable and not (keep_others and others) and _exchange(draft, folder):
+                return
+            draft.rename(folder / PENDING)
+            for path in () if keep_others else others:
+                _remove(path)
+            _finish(folder)
     except OSError as error:
         raise EndebiasError(f"Could not write {target}: {error}") from error
 
@@ -54,10 +61,17 @@ def _finish(folder: Path) -> None:
     if (pending := folder / PENDING).is_dir():
         files = sorted(pending.iterdir())
         for file in files:  # First, so that no old file ever stands beside a new one.
-            (folder / file.name).unlink(missing_ok=True)
+            _remove(folder / file.name)
         for file in files:
             file.replace(folder / file.name)
         pending.rmdir()
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _exchange(first: Path, second: Path) -> bool:
