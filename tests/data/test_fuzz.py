@@ -58,7 +58,7 @@ def test_any_text_gives_finite_numbers_or_a_message(cells, decimal):
     st.lists(st.lists(st.sampled_from(["", "-", "y", "a", "1", "Total"]), max_size=4), max_size=6)
 )
 def test_any_grid_gives_some_of_its_own_lines_or_a_message(lines):
-    grid = pd.DataFrame(lines, dtype=TEXT).rename_axis("line")
+    grid = pd.DataFrame([dict(enumerate(line)) for line in lines], dtype=TEXT).rename_axis("line")
     with suppress(EndebiasError):
         for line, row in under_header(grid, ["y"], Path("t")).iterrows():
             assert [cell for cell in row if cell not in ("", "-")] == [

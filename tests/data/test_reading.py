@@ -1,5 +1,6 @@
 """Files as people save them give the clean file's values, or a message that names the cause."""
 
+import os
 import re
 from zipfile import ZipFile
 
@@ -11,7 +12,9 @@ from openpyxl import Workbook
 from endebias import EndebiasError
 from endebias.data.cells.numbers import numbers
 from endebias.data.formats.dialect import Dialect
-from endebias.data.formats.reading import read_table
+from endebias.data.formats.pictures import existing_images
+from endebias.data.formats.reading import numbers_or_text, read_table
+from endebias.data.formats.text import read_text
 from endebias.data.limits import LIMITS
 
 CLEAN = "price,town,sold\n1234.5,Köln,yes\n-0.25,New York,no\n7,Oslo,yes\n"
@@ -222,3 +225,62 @@ def test_a_formula_needs_its_computed_value(stored, values, tmp_path):
     else:
         with pytest.raises(EndebiasError, match=r"cell B2: .* formula, but not its computed value"):
             read_table(path)
+
+
+@pytest.mark.parametrize("content", ["a\nÃ é\n", "a\n€€§±™¿×÷\n", "a\ncharset=cp1252 é\n", ""])
+@pytest.mark.parametrize(
+    ("encoding", "mark", "given"),
+    [
+        ("utf-8", "", None),
+        ("utf-8", "", "utf-8-sig"),
+        ("utf-8", "\ufeff", "cp1251"),
+        ("utf-16-le", "\ufeff", None),
+        ("utf-16-be", "\ufeff", None),
+        ("utf-16-le", "", "utf-16"),
+        ("utf-32-be", "\ufeff", "utf-32"),
+        ("cp1252", "", None),
+    ],
+)
+def test_text_is_read_exactly_and_gives_its_bytes_back(content, encoding, mark, given, save):
+    text = read_text(save(raw := (mark + content).encode(encoding)), given)
+    assert text.content == content
+    assert (text.mark + text.content).encode(text.encoding) == raw
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["+", "-", "+", "-"],
+        ["-", "-"],
+        ["1.5", "-", "2"],
+        ["a,a", "-,-", "b,b"],
+        ["1,+", ",-", "2,+"],
+        ["1,+", "2,-", "-,-"],
+    ],
+)
+def test_a_dash_that_may_be_a_value_keeps_its_row(rows, save):
+    header = "x,y" if "," in rows[0] else "y"
+    cells = read_table(save("\n".join(["-", header, *rows])), ["y"]).cells
+    assert [",".join(row) for row in cells.to_numpy()] == rows
+
+
+@pytest.mark.parametrize("filler", ["-", "-,-", "-,"])
+def test_dashes_in_place_of_a_row_are_skipped(filler, save):
+    table = read_table(save(f"x,y\n1,a\n{filler}\n-,b\n2,a\n{filler}\n"), ["y"])
+    assert table.cells.y.tolist() == ["a", "b", "a"]
+
+
+def test_half_an_emoji_costs_one_character(save):
+    path = save(r'{"text": "cut \ud83d", "\ude00": ["\ud83d\ude00\ud83d"]}', "data.jsonl")
+    assert read_table(path).cells.iloc[0].to_dict() == {"text": "cut �", "�": '["😀�"]'}
+    cells = pd.Series(["cut \ud83d", None], dtype=object)
+    assert numbers_or_text({"text": cells}, 2).text.tolist() == ["cut �", ""]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
+def test_a_backslash_is_part_of_a_name_if_that_file_exists(tmp_path, save):
+    (folder := tmp_path / "photos/cat").mkdir(parents=True)
+    files = [save("", f"photos/cat/{name}") for name in ("a\\b.png", "c.png")]
+    listing = save("image\nphotos/cat/a\\b.png\nphotos\\cat\\c.png\n")
+    for table in map(read_table, (folder.parent, listing)):
+        assert existing_images(table, table.cells.image) == files

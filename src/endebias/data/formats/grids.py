@@ -33,7 +33,10 @@ def json_lines(text: Text, path: Path) -> pd.DataFrame:
             continue
         try:
             record = json.loads(line)
-            objects[number] = {k.strip(): cell_text(value).strip() for k, value in record.items()}
+            objects[number] = {
+                encodable(key).strip(): encodable(cell_text(value)).strip()
+                for key, value in record.items()
+            }
         except (ValueError, AttributeError, RecursionError) as error:
             raise EndebiasError(
                 f"{path}, line {number}: not one JSON object, as in {{…}}."
@@ -42,6 +45,13 @@ def json_lines(text: Text, path: Path) -> pd.DataFrame:
     check_shape(path, len(objects), len({key for record in objects.values() for key in record}))
     cells = pd.DataFrame(list(objects.values()), pd.Index(list(objects), name="line"), dtype=TEXT)
     return cells.fillna("")
+
+
+def encodable(text: str) -> str:
+    """Half an emoji, as where JavaScript cut a text short, becomes the replacement character."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def records(lines: Iterable[str], separator: str) -> Any:

@@ -13,6 +13,7 @@ from endebias.data.table import folded
 
 HEAD = 50  # rows in which to look for the header
 UNNAMED = "(unnamed)"  # the first column of a table saved with its row numbers
+DASH = "-"
 TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -27,25 +28,29 @@ def is_row_counter(name: str) -> bool:
 
 def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.DataFrame:
     """The rows below the header, under its names."""
-    filled = grid.notna() & ~grid.isin(["", "-"])
-    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
-    if len(grid) < 2:
+    worded = grid.notna() & ~grid.isin(["", DASH])
+    grid = grid.loc[(worded | grid.isin([DASH])).any(axis=1), worded.any(axis=0)]
+    head = grid.iloc[:-1].loc[worded.any(axis=1)].head(HEAD).fillna("")
+    if head.empty:
         raise EndebiasError(f"{path} has no rows of data.")
 
-    head = grid.head(HEAD).fillna("").to_numpy()
-    top = _header(head, wanted)
-    if top:
-        notice(f"Took line {grid.index[top]} as the header, and skipped what is above it.")
-    body, names = grid.iloc[top + 1 :], [head[top, 0] or UNNAMED, *head[top, 1:]]
+    top = _header(head, grid.iloc[-1:].fillna(""), wanted)
+    if top != head.index[0]:
+        notice(f"Took line {top} as the header, and skipped what is above it.")
+    first, *others = head.loc[top]
+    body, names = grid[grid.index > top], [first or UNNAMED, *others]
     named = np.array(names) != ""
-    if len(empty := pd.RangeIndex(grid.index[top], grid.index[-1]).difference(grid.index)):
+    body = body[~_fillers(body.loc[:, named], ~worded.any(axis=1).loc[body.index])]
+    if len(
+        empty := pd.RangeIndex(top + 1, body.index.to_numpy().max(initial=0)).difference(body.index)
+    ):
         notice(f"Skipped {counted(len(empty), 'empty row')}: line {listed(empty)}.")
 
     for column in body.columns[~named]:
         if len(stray := body[column][body[column].fillna("") != ""]):
             raise EndebiasError(
                 f"{path}, line {stray.index[0]}: {listed(stray.iloc[:1])} is in column "
-                f"{column + 1}, which has no name in the header (line {grid.index[top]}). "
+                f"{column + 1}, which has no name in the header (line {top}). "
                 "Name the column, or put quotes around text that holds the separator."
             )
     body = body.loc[:, named].set_axis([name for name in names if name], axis=1)
@@ -59,14 +64,34 @@ def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.Da
     return body
 
 
-def _header(head: np.ndarray, wanted: Sequence[str]) -> int:
-    """The first fullest row, among those that name a `wanted` column if any does."""
+def _header(head: pd.DataFrame, last: pd.DataFrame, wanted: Sequence[str]) -> int:
+    """The line of the first fullest row, among those that name a `wanted` column if any does."""
+    cells = pd.concat([head, last]).to_numpy()
 
     def merit(row: int) -> tuple[bool, int]:
-        once = (head == head[row]).sum(axis=0) == 1  # What recurs is a value, not a name.
-        return names_any(head[row, once], wanted), (head[row, 1:] != "").sum()
+        once = (cells == cells[row]).sum(axis=0) == 1  # What recurs is a value, not a name.
+        return names_any(cells[row, once], wanted), (cells[row, 1:] != "").sum()
 
-    return max(range(len(head) - 1), key=merit)
+    return head.index[max(range(len(head)), key=merit)]
+
+
+def _fillers(body: pd.DataFrame, dashed: pd.Series) -> pd.Series:
+    """Which of the lines that hold only dashes are no rows. A dash may be a class, as + and - are.
+
+    Such a line is skipped if it is cut short, or if it has a dash in place of a number and none in
+    a column of text where other rows have one.
+    """
+    if not dashed.any() or body.shape[1] == 1:
+        return dashed & ~body.isin([DASH]).any(axis=1)
+    dashes, rows = body.isin([DASH]), body[~dashed].fillna("")
+    numeric = np.array([_mostly_numbers(cells) for _, cells in rows.items()])
+    in_use = ~numeric & dashes[~dashed].any().to_numpy()
+    no_values = dashes.loc[:, numeric].any(axis=1) & ~dashes.loc[:, in_use].any(axis=1)
+    return dashed & (no_values | body.isna().any(axis=1))
+
+
+def _mostly_numbers(cells: pd.Series) -> bool:
+    return 2 * cells.str.match(r"\W*\d").sum() > (~cells.isin(["", DASH])).sum()
 
 
 def _refuse_totals(body: pd.DataFrame, path: Path) -> None:

@@ -69,7 +69,13 @@ def image_paths(table: Table, cells: pd.Series) -> list[Path]:
     """Paths start from the table's own folder, and may be written as on Windows."""
     check_limit(table.path, len(cells), "images")
     root = table.path if table.path.is_dir() else table.path.parent
-    return [root / cell.replace("\\", "/") for cell in cells.astype(TEXT)]
+    return [_image_path(root, cell) for cell in cells.astype(TEXT)]
+
+
+def _image_path(root: Path, cell: str) -> Path:
+    """Outside Windows, a backslash may be part of a name."""
+    literal = "\\" not in cell or (root / cell).is_file()
+    return root / (cell if literal else cell.replace("\\", "/"))
 
 
 def existing_images(table: Table, cells: pd.Series) -> list[Path]:

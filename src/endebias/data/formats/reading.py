@@ -14,7 +14,7 @@ from endebias.core.notices import listed, notice
 from endebias.data.cells.categories import as_text, identity
 from endebias.data.cells.numbers import MARKS, evident_decimal
 from endebias.data.formats.dialect import USUAL, Dialect
-from endebias.data.formats.grids import json_lines, sheet_grid, text_grid
+from endebias.data.formats.grids import encodable, json_lines, sheet_grid, text_grid
 from endebias.data.formats.header import under_header
 from endebias.data.formats.pictures import read_folder
 from endebias.data.formats.text import WINDOWS, Text, last_line, read_text
@@ -60,7 +60,7 @@ def _text(path: Path, encoding: str | None) -> Text:
     text = read_text(path, encoding)
     if text.encoding == WINDOWS and not encoding:
         line = last_line(re.split("[^\0-\x7f]", text.content, maxsplit=1)[0])
-        notice(f"Read {path} as {WINDOWS}. If it is not, give --encoding. Look at line {line}.")
+        notice(f"Read {path} as windows-1252. If it is not, give --encoding. Look at line {line}.")
     return text
 
 
@@ -140,7 +140,11 @@ def numbers_or_text(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
             if not _needs_text(cells):
                 return cells.astype(np.int64 if kind == "integer" and not cells.hasnans else float)
             cells = cells.astype(object).map(str, na_action="ignore")
-        return cells.astype(TEXT).fillna("").str.strip()
+        try:
+            text = cells.astype(TEXT)
+        except UnicodeEncodeError:
+            text = cells.map(lambda cell: encodable(str(cell)), na_action="ignore").astype(TEXT)
+        return text.fillna("").str.strip()
 
     tidied = {name: tidy(cells) for name, cells in columns.items()}
     return pd.DataFrame(tidied, index=pd.RangeIndex(rows)).rename_axis("row")
