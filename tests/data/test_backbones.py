@@ -124,3 +124,25 @@ def test_a_photograph_gets_the_features_of_the_backbones_own_recipe(kind, tmp_pa
 
     Image.new("RGB", (60_000, 1)).save(tmp_path / "strip.png")
     assert np.isfinite(encoder([path, tmp_path / "strip.png"])).all()
+
+
+@pytest.mark.parametrize(
+    "scaling", [None, {}, {"rescale_offset": True, "rescale_factor": 2 / 255, "include_top": False}]
+)
+def test_mobilenet_and_efficientnet_read_what_their_processors_give(scaling, tmp_path):
+    if scaling is None:
+        model = hf.MobileNetV2Model(hf.MobileNetV2Config(depth_multiplier=0.25))
+        processor = hf.MobileNetV2ImageProcessor(size={"shortest_edge": 56}, crop_size=48)
+    else:
+        sizes = {"width_coefficient": 0.25, "depth_coefficient": 0.1, "hidden_dim": 320}
+        model = hf.EfficientNetModel(hf.EfficientNetConfig(**sizes))
+        processor = hf.EfficientNetImageProcessor(**SQUARE, **scaling)
+    for part in (model, processor):
+        part.save_pretrained(tmp_path)
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 255, (60, 90, 3), np.uint8))
+    image.save(path := tmp_path / "a.png")
+    backbone = (encoder := ImageEncoder(str(tmp_path))).backbone
+    pixels = torch.tensor(read_pixels(path, encoder.crop, backbone.frame))
+    expected = processor(image, return_tensors="pt")["pixel_values"]
+    torch.testing.assert_close(backbone.normalised(pixels[None]), expected)
+    assert encoder([path]).shape[1] == backbone.width == (1280 if scaling is None else 320)

@@ -8,6 +8,7 @@ from endebias.data import ENCODER
 from endebias.data.columns.embedded import Prose, _text_encoder
 from endebias.data.columns.roles import no_signal_advice
 from endebias.data.formats.frames import frame_table
+from endebias.data.pretrained.sentences import TextEncoder, usual_prefix
 from endebias.data.pretrained.windows import windows
 
 OPENING = "We parked behind the station and walked over to the restaurant at seven. " * 24
@@ -52,3 +53,18 @@ def test_only_the_english_encoder_is_blamed_for_no_signal():
     english, other = (Prose(name="a", width=1, deviation=1, encoder=e) for e in (ENCODER, "other"))
     assert "--encoder" in no_signal_advice([english])
     assert no_signal_advice([other]) == no_signal_advice([]) == ""
+
+
+def test_a_prefix_is_read_with_each_text_and_takes_room_in_its_window(encoder):
+    prefixed = TextEncoder(ENCODER, prefix="query: ")
+    plain, expected = encoder([PRAISE, f"query: {PRAISE}"])
+    np.testing.assert_allclose(prefixed([PRAISE])[0], expected, atol=1e-3)
+    assert np.abs(plain - expected).max() > 0.01
+    assert len(list(windows(prefixed.model, "word " * 254))) == 2
+
+
+def test_only_e5_needs_a_prefix():
+    for name in ("intfloat/e5-small-v2", "intfloat/multilingual-e5-large", "models/e5-base/"):
+        assert usual_prefix(name) == "query: "
+    for name in (ENCODER, "intfloat/multilingual-e5-large-instruct", "e5-base/other"):
+        assert usual_prefix(name) == ""

@@ -4,12 +4,15 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor, nn
 
 from endebias.core.errors import EndebiasError
 from endebias.data.pretrained.cuts import cut
+
+SCALINGS = ("do_rescale", "do_normalize", "include_top")  # of transformers' image processors
 
 
 class Backbone(nn.Module):
@@ -43,14 +46,16 @@ class Backbone(nn.Module):
         self.register_buffer("mean", 255 * torch.tensor(mean), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(deviation), persistent=False)
         self.network.to(memory_format=torch.channels_last)
+        if not self.from_timm:  # Each family has its own name for the width, and some have none.
+            self.width = len(self.probe(self.side))
 
     def frame(self, image: Image.Image) -> Image.Image:
         """Resized and cropped as the network's makers did it."""
         if self.from_timm:
             pixels = self.preprocessing(image)
         else:
-            unscaled = {"do_rescale": False, "do_normalize": False, "return_tensors": "pt"}
-            pixels = self.preprocessing(image, **unscaled)["pixel_values"][0]
+            unscaled = {step: False for step in SCALINGS if hasattr(self.preprocessing, step)}
+            pixels = self.preprocessing(image, **unscaled, return_tensors="pt")["pixel_values"][0]
         return Image.fromarray(pixels.permute(1, 2, 0).clamp(0, 255).byte().numpy())
 
     def normalised(self, pixels: Tensor) -> Tensor:
@@ -109,7 +114,6 @@ class Backbone(nn.Module):
         self.revision = None if Path(self.name).is_dir() else Path(str(stored)).parent.name
         if hasattr(config, "mask_ratio"):  # A masked autoencoder would hide most of the image.
             config.mask_ratio = 0.0
-        self.width = getattr(config, "hidden_size", None) or config.hidden_sizes[-1]
 
         processor = AutoImageProcessor.from_pretrained(self.name, trust_remote_code=False)
         self.preprocessing = processor
@@ -118,7 +122,13 @@ class Backbone(nn.Module):
         self.side = size.get("height") or size["shortest_edge"]
         if not getattr(processor, "do_normalize", True):
             return 0.0, 1.0
-        return processor.image_mean, processor.image_std
+        if not hasattr(processor, "include_top"):
+            return processor.image_mean, processor.image_std
+        # EfficientNet may also shift its pixels, and divide by the deviation twice.
+        unit = 255 * processor.rescale_factor
+        mean = np.add(processor.image_mean, processor.rescale_offset) / unit
+        deviation = np.power(processor.image_std, 1 + processor.include_top) / unit
+        return mean.tolist(), deviation.tolist()
 
     def _check_weights(self, missing: list[str], any_pooler: bool) -> None:
         """transformers draws at random what a checkpoint lacks, and each version differently."""

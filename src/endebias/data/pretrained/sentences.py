@@ -1,6 +1,7 @@
 """Frozen sentence encoder features of texts."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,8 +13,16 @@ from endebias.training.devices import choose_device
 PROBE = "A fixed sentence, whose features tell one encoder from another."
 
 
+def usual_prefix(name: str) -> str:
+    """What an encoder's model card asks for before each text, where its files do not say so."""
+    is_e5 = re.search(r"\be5-(small|base|large)(?!.*instruct)[^/]*/?$", name, re.IGNORECASE)
+    return "query: " if is_e5 else ""
+
+
 class TextEncoder:
-    def __init__(self, name: str, device: str = "auto") -> None:
+    """`prefix` goes before each text, and before each window of a long one."""
+
+    def __init__(self, name: str, device: str = "auto", prefix: str = "") -> None:
         from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
 
@@ -23,6 +32,8 @@ class TextEncoder:
         try:
             safe = {"use_safetensors": True}
             self.model = SentenceTransformer(name, device="cpu", model_kwargs=safe).float()
+            if prefix:
+                self.model.prompts["prefix"], self.model.default_prompt_name = prefix, "prefix"
             self.fingerprint = fingerprint(np.asarray(self.model.encode(PROBE)))
         except Exception as error:  # The hub's clients share no error class.
             raise EndebiasError(
