@@ -47,6 +47,33 @@ def test_more_readings_are_believed_more_and_an_offset_is_no_error():
     assert model.errors_["x"] == pytest.approx(1, abs=0.03)
 
 
+@pytest.mark.parametrize("errors", [(0.1, 1), (1, 0.1), (0.5, 1.5), (1, 0.5, 2)])
+@pytest.mark.parametrize("share", [0.2, 1])
+def test_readings_count_by_their_own_errors(errors, share, caplog):
+    d, rng = draw(10_000)
+    readings = pd.DataFrame({f"r{error}": rng.normal(d.x, error) for error in errors})
+    readings.iloc[int(share * len(d)) :, 1:] = np.nan
+    precision = readings.notna() / np.square(errors)
+    best = (d.trend + (precision * readings).sum(axis=1)) / (1 + precision.sum(axis=1))
+    out = calibrated(d[["z", "site"]].join(readings), readings={"x": list(readings)})
+    assert rms(out.x - best) < 0.06
+    assert LinearRegression().fit(out[["x"]], d.x).coef_ == pytest.approx(1, abs=0.03)
+    assert "different errors" in caplog.text
+
+
+def test_a_second_reading_of_only_the_high_values_shows_no_offset():
+    d, _ = draw()
+    frame = d[["z", "site", "w1"]].assign(w2=d.w2.where(d.w1 > d.w1.quantile(0.7)))
+    best = (d.trend + frame[["w1", "w2"]].sum(axis=1)) / (2 + frame.w2.notna())
+    assert rms(calibrated(frame, readings={"x": ["w1", "w2"]}).x - best) < 0.1
+
+
+def test_a_larger_scale_does_not_pass_for_a_larger_error():
+    d, _ = draw(2000)
+    with pytest.raises(EndebiasError, match=r"times as fast. Are they in one unit"):
+        calibrated(d[["w1"]].assign(w2=3 * d.w2 - 2 * d.w2.mean()), readings={"x": ["w1", "w2"]})
+
+
 def test_several_noisy_columns_are_calibrated_together_as_the_linear_estimator_does():
     d, _ = draw(5000)
     frame = d[["w1", "w2", "z"]].assign(w2=1e6 * (d.w2 + 3 * d.w3 - 2 * d.x))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from endebias.core.errors import EndebiasError
-from endebias.input_noise.linear.calibration import from_pairs, from_repeats
+from endebias.input_noise.expectation import from_pairs, from_repeats
 from endebias.input_noise.noise import Additive, Berkson, BerksonMultiplicative, Multiplicative
 
 COVARIANCE = [[0.5, 0.2], [0.2, 0.3]]

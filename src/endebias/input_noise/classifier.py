@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from endebias.core.errors import EndebiasError, unknown
-from endebias.input_noise.linear.calibration import Calibration, from_pairs, from_repeats
+from endebias.input_noise.expectation import Expectation, from_pairs, from_repeats
 from endebias.input_noise.linear.corrections import FOLDS, simex, weighted_pooling
 from endebias.input_noise.linear.solver import Rows, Solver
 from endebias.input_noise.noise import NoiseModel
@@ -131,7 +131,7 @@ class InputNoiseClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _solve(
-        self, noisy: Rows, precise: Rows | None, calibration: Calibration | None
+        self, noisy: Rows, precise: Rows | None, calibration: Expectation | None
     ) -> tuple[np.ndarray, float]:
         solver, method = Solver(self.loss, self.ridge), self.method_
         if method in ("calibration", "simex"):
@@ -195,7 +195,7 @@ class InputNoiseClassifier(ClassifierMixin, BaseEstimator):
 
     def _calibration(
         self, X: Any, X_repeat: Any, X_precise: Any, X_paired: Any
-    ) -> Calibration | None:
+    ) -> Expectation | None:
         sources = {"noise": self.noise, "X_repeat": X_repeat, "X_paired": X_paired}
         if len(given := [name for name, source in sources.items() if source is not None]) > 1:
             raise EndebiasError(f"Describe the error in one way; got {' and '.join(given)}.")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from endebias.core.errors import EndebiasError
-from endebias.input_noise.linear.calibration import Calibration, from_classical_error, normal
+from endebias.input_noise.expectation import Expectation, from_classical_error, normal
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,7 +48,7 @@ class Additive(_Shift):
         """(X, X*), with a Gaussian error."""
         return inputs, self._shifted(inputs, rng)
 
-    def calibrate(self, readings: np.ndarray) -> Calibration:
+    def calibrate(self, readings: np.ndarray) -> Expectation:
         mean, covariance = self._moments(readings.shape[-1])
         return from_classical_error(readings - mean, covariance)
 
@@ -59,9 +59,9 @@ class Berkson(_Shift):
     def pair(self, inputs: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         return self._shifted(inputs, rng), inputs
 
-    def calibrate(self, readings: np.ndarray) -> Calibration:
+    def calibrate(self, readings: np.ndarray) -> Expectation:
         mean, covariance = self._moments(readings.shape[-1])
-        return Calibration(readings + mean, covariance)
+        return Expectation(readings + mean, covariance)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,7 +89,7 @@ class Multiplicative(_Factor):
     def pair(self, inputs: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         return inputs, self._scaled(inputs, rng)
 
-    def calibrate(self, readings: np.ndarray) -> Calibration:
+    def calibrate(self, readings: np.ndarray) -> Expectation:
         return from_classical_error(readings, self._scatter(readings) / (1 + self.variance))
 
 
@@ -99,8 +99,8 @@ class BerksonMultiplicative(_Factor):
     def pair(self, inputs: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         return self._scaled(inputs, rng), inputs
 
-    def calibrate(self, readings: np.ndarray) -> Calibration:
-        return Calibration(readings, self._scatter(readings))
+    def calibrate(self, readings: np.ndarray) -> Expectation:
+        return Expectation(readings, self._scatter(readings))
 
 
 NoiseModel = Additive | Berkson | Multiplicative | BerksonMultiplicative

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.polynomial import polynomial
 
-from endebias.input_noise.linear.calibration import Calibration, normal
+from endebias.input_noise.expectation import Expectation, normal
 from endebias.input_noise.linear.solver import Rows, Solver, decision
 
 NOISY_WEIGHTS = np.array([0, 0.001, 0.01, 0.1, 1])
@@ -42,7 +42,7 @@ def _weight_path(
 
 def simex(
     solver: Solver,
-    calibration: Calibration,
+    calibration: Expectation,
     labels: np.ndarray,
     rng: np.random.Generator,
     draws: int = 100,

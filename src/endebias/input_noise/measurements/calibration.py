@@ -9,8 +9,7 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
-from pydantic import NonNegativeFloat, NonNegativeInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice, quietly
@@ -18,7 +17,7 @@ from endebias.core.settings import Strict
 from endebias.data.cells.numbers import numbers
 from endebias.data.columns.encoding import Category, Number, encode
 from endebias.data.table import Table
-from endebias.input_noise.linear.calibration import pseudo_inverse
+from endebias.input_noise.expectation import true_departures
 
 PredictFrom = Literal["precise", "noisy"]
 TELLING = 10  # a log-likelihood ratio that chance does not give
@@ -30,16 +29,18 @@ class Measurement(Strict):
     offsets: list[float]  # of each column, from the others
     error: NonNegativeFloat  # one reading's, as a standard deviation; 0 if pairs alone show it
     precise_rows: NonNegativeInt = 0  # that it was calibrated on
+    weights: list[PositiveFloat] | None = None  # of columns less exact than `error` says, below 1
 
     @property
     def columns(self) -> list[str]:
         return [reading.name for reading in self.readings]
 
     def average(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's mean reading (0 without one), and its number of readings."""
+        """Each row's mean reading (0 without one), and how many readings that is worth."""
         values = guarded_columns(table, self.readings) - self.offsets
-        counts = (~np.isnan(values)).sum(axis=1)
-        return np.nansum(values, axis=1) / counts.clip(1), counts
+        weights = ~np.isnan(values) * np.array(self.weights or 1.0)
+        counts = weights.sum(axis=1)
+        return np.nansum(weights * values, axis=1) / np.where(counts, counts, 1), counts
 
 
 class Calibration(Strict):
@@ -67,7 +68,7 @@ class Calibration(Strict):
         means, counts = averages(self.measurements, table)
         errors = np.array([measurement.error for measurement in self.measurements])
         seen = means - design @ np.transpose(self.trends)
-        believed = departures(seen, counts, errors, np.array(self.covariance))
+        believed = true_departures(seen, counts, errors, np.array(self.covariance))
         return np.hstack([design, believed]) @ np.transpose(self.weights)
 
     def for_training(self, table: Table) -> Table:
@@ -151,16 +152,3 @@ def averages(measurements: Sequence[Measurement], table: Table) -> tuple[np.ndar
 def design_of(table: Table, others: Sequence[Number | Category]) -> np.ndarray:
     with quietly():  # The model encodes these columns too, and says what it meets in them.
         return np.column_stack([np.ones(len(table)), encode(table, others, "f8")])
-
-
-def departures(
-    seen: np.ndarray, counts: np.ndarray, errors: np.ndarray, covariance: np.ndarray
-) -> np.ndarray:
-    """The best linear prediction of the true departures, from means of `counts` readings."""
-    believed = np.zeros(seen.shape)
-    for pattern, rows in pd.DataFrame(counts).groupby([*range(len(errors))]).indices.items():
-        read = np.flatnonzero(pattern)
-        noise = np.diag(errors[read] ** 2 / counts[rows[0], read])
-        gain = pseudo_inverse(covariance[np.ix_(read, read)] + noise) @ covariance[read]
-        believed[rows] = seen[np.ix_(rows, read)] @ gain
-    return believed

@@ -12,16 +12,17 @@ from endebias.data.cells.numbers import numbers
 from endebias.data.columns.encoding import Category, Input, Number
 from endebias.data.columns.scaling import MOST_COLUMNS, Scaling
 from endebias.data.table import Table
+from endebias.input_noise.expectation import true_departures
 from endebias.input_noise.measurements.calibration import (
     Calibration,
     Measurement,
     PredictFrom,
     averages,
-    departures,
     design_of,
     guarded_columns,
 )
 from endebias.input_noise.measurements.claims import Claim
+from endebias.input_noise.measurements.repeats import reading_errors
 
 FEWEST_TO_ESTIMATE = 20  # for a variance, beyond those that fitted coefficients use up
 IMPOSSIBLE = 4  # standard errors, by which a variance is negative
@@ -39,7 +40,7 @@ def estimate(
     if sum(isinstance(column, Number) for column in others) > MOST_COLUMNS:  # an embedding
         others = [column for column in others if isinstance(column, Category)]
     design, names = design_of(table, others), [claim.name for claim in claims]
-    measurements = [_measurement(table, claim) for claim in claims]
+    measurements = [_measurement(table, claim, design) for claim in claims]
     means, counts = averages(measurements, table)
     errors = np.array([measurement.error for measurement in measurements])
 
@@ -48,7 +49,7 @@ def estimate(
     seen = pd.DataFrame(np.where(counts > 0, means - design @ trends.T, np.nan), columns=names)
     noise = errors**2 * np.nanmean(1 / np.where(counts > 0, counts, np.nan), axis=0)
     covariance = _without_noise(seen, variances, noise, freedom.min())
-    believed = departures(seen.to_numpy(), counts, errors, covariance)
+    believed = true_departures(seen.to_numpy(), counts, errors, covariance)
 
     weights = np.hstack([trends, np.eye(len(names))])
     reliability = pd.Series(covariance.diagonal() / (covariance.diagonal() + noise), names)
@@ -79,18 +80,27 @@ def estimate(
     return calibration, reliability
 
 
-def _measurement(table: Table, claim: Claim) -> Measurement:
+def _measurement(table: Table, claim: Claim, design: np.ndarray) -> Measurement:
     guards = [_guard(table, name) for name in claim.readings]
-    offsets, error = [0.0], claim.error or 0.0
     if len(guards) > 1:
-        offsets, error = _from_repeats(claim.name, guards, guarded_columns(table, guards))
-    elif error >= guards[0].deviation:
+        readings = pd.DataFrame(guarded_columns(table, guards), columns=claim.readings)
+        _require((readings.count(axis=1) > 1).sum(), 0, f"two or more of {listed(readings)}")
+        found = reading_errors(claim.name, readings, design)
+        least = found.deviations.min()
+        return Measurement(
+            name=claim.name,
+            readings=guards,
+            offsets=found.offsets.tolist(),
+            error=least,
+            weights=((least / found.deviations) ** 2).tolist(),
+        )
+    if (error := claim.error or 0.0) >= guards[0].deviation:
         raise EndebiasError(
             f"The error of {claim.name!r}, {error:.4g}, is as large as the column's whole standard "
             f"deviation, {guards[0].deviation:.4g}, which leaves nothing to measure. Give a "
             "standard deviation, not a variance or a range, in the column's own units."
         )
-    return Measurement(name=claim.name, readings=guards, offsets=offsets, error=error)
+    return Measurement(name=claim.name, readings=guards, offsets=[0.0], error=error)
 
 
 def _guard(table: Table, name: str) -> Number:
@@ -98,30 +108,6 @@ def _guard(table: Table, name: str) -> Number:
     if len(np.unique(values[~np.isnan(values)])) < 2:
         raise EndebiasError(f"{name!r} is empty or constant, so it measures nothing.")
     return Number.learn(cells, values)
-
-
-def _from_repeats(
-    name: str, guards: Sequence[Number], values: np.ndarray
-) -> tuple[list[float], float]:
-    """Each column's offset and a reading's error, from how readings differ within rows."""
-    columns = listed([guard.name for guard in guards])
-    repeated = pd.DataFrame(values[(~np.isnan(values)).sum(axis=1) > 1])
-    _require(len(repeated), 0, f"two or more of {columns}")
-    spread = repeated.mean(axis=1).std()
-    offsets = repeated.sub(repeated.mean(axis=1), axis=0).mean().fillna(0)
-    if np.ptp(offsets) > spread:
-        raise EndebiasError(
-            f"{columns} do not look like readings of one thing: they lie {np.ptp(offsets):.4g} "
-            f"apart on average, and their mean has a standard deviation of {spread:.4g}. Are they "
-            "in one unit?"
-        )
-    level = repeated - offsets
-    error = np.sqrt(np.average(level.var(axis=1), weights=level.count(axis=1) - 1))
-    if error <= REDUNDANT * spread:
-        raise EndebiasError(f"{columns} show no error in {name!r}: one is a copy of another.")
-    if repeated.std().max() > 2 * repeated.std().min():
-        notice(f"{columns} count equally, but differ much in spread. Are they in one unit?")
-    return offsets.tolist(), error
 
 
 def _trend(

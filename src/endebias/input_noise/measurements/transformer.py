@@ -37,14 +37,22 @@ class RegressionCalibration(TransformerMixin, BaseEstimator):
 
     Attributes
     ----------
-    errors_ : the standard deviation of one reading's error, where given or shown by repeats.
+    errors_ : the standard deviation of one reading's error, where given or shown by repeats. If
+        the columns' errors differ, it is the smallest.
     reliability_ : of each measurement's variance that the other columns leave unexplained, the
         share that its readings explain.
 
     Examples
     --------
+    >>> import numpy as np, pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> true = rng.normal(120, 15, size=(2000, 1))
+    >>> X = pd.DataFrame(true + rng.normal(0, 10, size=(2000, 2)), columns=["first", "second"])
     >>> calibration = RegressionCalibration("precise", readings={"pressure": ["first", "second"]})
-    >>> model = make_pipeline(calibration, RobustClassifier()).fit(X, y)  # doctest: +SKIP
+    >>> list(calibration.fit_transform(X))
+    ['pressure']
+    >>> round(calibration.errors_["pressure"])
+    10
 
     References
     ----------

@@ -8,7 +8,7 @@ import pandas as pd
 from endebias.core.errors import EndebiasError
 from endebias.core.seeds import derive
 from endebias.datasets._columns import numbers, read_columns
-from endebias.input_noise.linear.calibration import from_repeats
+from endebias.input_noise.expectation import from_repeats
 from endebias.input_noise.linear.corrections import simex
 from endebias.input_noise.linear.solver import Rows, Solver
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from endebias.input_noise.linear.calibration import Calibration, from_pairs, from_repeats
+from endebias.input_noise.expectation import Expectation, from_pairs, from_repeats
 from endebias.input_noise.linear.corrections import simex, weighted_pooling
 from endebias.input_noise.linear.solver import Rows, Solver
 from endebias.study.input_noise.settings import Comparison, Design
@@ -41,7 +41,7 @@ def _classifiers(
     study = case.draw("study", design.noisy_rows)
     noisy = study.noisy
 
-    def corrected(source: str, size: int, calibration: Calibration) -> Iterator:
+    def corrected(source: str, size: int, calibration: Expectation) -> Iterator:
         yield f"calibration_{source}", size, solver.fit(Rows(calibration.expected, noisy.labels))
         rng = case.stream("simex")
         extrapolated = simex(solver, calibration, noisy.labels, rng, settings.simex_draws)

@@ -1,14 +1,19 @@
-"""What a noisy reading says about the precise input: the one description that corrections need."""
+"""What noisy readings say about the precise inputs: their best linear prediction.
+
+This is the arithmetic of regression calibration, for a table's `Calibration` and for the linear
+corrections alike. A leading axis of problems lets a simulation solve many at once.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from endebias.core.errors import EndebiasError
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Expectation:
     """The best linear prediction of each row's precise input, and the covariance of its miss."""
 
     expected: np.ndarray
@@ -16,20 +21,20 @@ class Calibration:
 
     def as_classical(self) -> tuple[np.ndarray, np.ndarray]:
         """Readings that equal the precise input plus an uncorrelated error, and its covariance."""
-        stretch = pseudo_inverse(_covariance(self.expected)) @ self.residual
+        stretch = _slopes(_covariance(self.expected), self.residual)
         readings = self.expected + _centred(self.expected) @ stretch
         return readings, self.residual + self.residual @ stretch
 
 
-def from_classical_error(readings: np.ndarray, error: np.ndarray) -> Calibration:
+def from_classical_error(readings: np.ndarray, error: np.ndarray) -> Expectation:
     """For readings that are the precise input plus an error of mean 0 and covariance `error`."""
     observed = _covariance(readings)
     _require_signal(observed, np.broadcast_to(error, observed.shape))
-    shrink = pseudo_inverse(observed) @ error
-    return Calibration(readings - _centred(readings) @ shrink, error - error @ shrink)
+    shrink = _slopes(observed, error)
+    return Expectation(readings - _centred(readings) @ shrink, error - error @ shrink)
 
 
-def from_repeats(readings: np.ndarray) -> Calibration:
+def from_repeats(readings: np.ndarray) -> Expectation:
     """For unbiased readings (problems, rows, repeats, features) with independent errors."""
     problems, rows, repeats, features = readings.shape
     # Differences from the first reading are exactly zero in a column that has no error.
@@ -39,7 +44,7 @@ def from_repeats(readings: np.ndarray) -> Calibration:
     return from_classical_error(readings.mean(axis=2), error_of_one / repeats)
 
 
-def from_pairs(readings: np.ndarray, noisy: np.ndarray, precise: np.ndarray) -> Calibration:
+def from_pairs(readings: np.ndarray, noisy: np.ndarray, precise: np.ndarray) -> Expectation:
     """Regress the error on the reading over a few rows that were measured both ways."""
     _, pairs, features = noisy.shape
     if pairs < features + 2:
@@ -48,11 +53,24 @@ def from_pairs(readings: np.ndarray, noisy: np.ndarray, precise: np.ndarray) -> 
             f"ways; got {pairs}."
         )
     error = noisy - precise
-    slope = pseudo_inverse(_covariance(noisy)) @ _centred(noisy).mT @ _centred(error) / (pairs - 1)
+    slope = _slopes(_covariance(noisy), _centred(noisy).mT) @ _centred(error) / (pairs - 1)
     miss = _centred(error) - _centred(noisy) @ slope
     away = readings - noisy.mean(axis=1, keepdims=True)
     expected = readings - error.mean(axis=1, keepdims=True) - away @ slope
-    return Calibration(expected, miss.mT @ miss / (pairs - features - 1))
+    return Expectation(expected, miss.mT @ miss / (pairs - features - 1))
+
+
+def true_departures(
+    seen: np.ndarray, counts: np.ndarray, errors: np.ndarray, covariance: np.ndarray
+) -> np.ndarray:
+    """For values of mean 0 and known `covariance`, each `seen` as a mean of `counts` readings."""
+    expected = np.zeros(seen.shape)
+    for pattern, rows in pd.DataFrame(counts).groupby([*range(len(errors))]).indices.items():
+        read = np.flatnonzero(pattern)
+        noise = np.diag(errors[read] ** 2 / counts[rows[0], read])
+        slopes = _slopes(covariance[np.ix_(read, read)] + noise, covariance[read])
+        expected[rows] = seen[np.ix_(rows, read)] @ slopes
+    return expected
 
 
 def normal(covariance: np.ndarray, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
@@ -100,8 +118,11 @@ def _standardised(matrix: np.ndarray, scale: np.ndarray) -> np.ndarray:
     return matrix / scale[..., None] / scale[..., None, :]
 
 
-def pseudo_inverse(covariance: np.ndarray) -> np.ndarray:
-    """A pseudo-inverse whose idea of a redundant column does not depend on the units."""
+def _slopes(covariance: np.ndarray, cross: np.ndarray) -> np.ndarray:
+    """Of least squares, from the predictors' covariance and their covariance with the targets.
+
+    Which predictors are redundant does not depend on their units.
+    """
     scale = _deviations(covariance)
     inverse = np.linalg.pinv(_standardised(covariance, scale), rtol=1e-10, hermitian=True)
-    return _standardised(inverse, scale)
+    return _standardised(inverse, scale) @ cross
