@@ -101,7 +101,7 @@ def test_a_predicted_class_that_the_rows_lack_is_a_mistake(cli):
 @pytest.mark.parametrize("point", ["--flag-share 0.1", "--cost-ratio 3"])
 def test_predict_and_evaluate_cut_a_saved_model_at_the_same_point(point, cli):
     release = TESTS / "released/cd361f6"
-    model, data = release / "linear", release / "train.csv"
+    model, data = release / "linear", TESTS / "released/inputs/train.csv"
     flag = json.loads((model / "model.json").read_text())["classes"][1]
     cli(f"predict --flag {flag} {point} --shares real --out p.csv", model, data)
     written = pd.read_csv("p.csv")

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from endebias import EndebiasError, evaluate
-from endebias.metrics.bounds import Interval
+from endebias.metrics.intervals import Interval
 from endebias.metrics.probabilities import auc, calibration_error
 from tests.metrics.cases import case
 

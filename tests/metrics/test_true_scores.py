@@ -6,8 +6,8 @@ from scipy.special import expit
 from sklearn import metrics
 
 from endebias import EndebiasError, evaluate
-from endebias.metrics import design
-from endebias.metrics.exam import Answers, Exam
+from endebias.metrics.eval_set import EvalSet, Predictions
+from endebias.metrics.sample import design
 from tests.metrics.cases import case, reviewed
 
 
@@ -17,10 +17,10 @@ def overall(c, decisions):
 
 def test_each_row_is_drawn_with_its_stated_chance_though_strata_outnumber_checks():
     c, rng = case(60, classes=4), np.random.default_rng(0)
-    exam = Exam(c.y, list("abcd"), None, [Answers(c.model), Answers(c.rival)])
+    data = EvalSet(c.y, list("abcd"), None, [Predictions(c.model), Predictions(c.rival)])
     times, stated = np.zeros(60), np.zeros(60)
     for _ in range(500):
-        rows, chances = design.draw(exam, np.arange(60), 10, rng)
+        rows, chances = design.draw(data, np.arange(60), 10, rng)
         assert len(set(rows)) == 10
         times[rows] += 1
         stated[rows] = chances
@@ -165,7 +165,8 @@ def test_the_verdict_allows_for_chance_in_the_test_rows():
 
 
 def test_the_checks_that_it_asks_for_often_settle_it(monkeypatch):
-    monkeypatch.setattr("endebias.metrics.tallies.DRAWS", 300)
+    for module in ("tallies", "comparison"):
+        monkeypatch.setattr(f"endebias.metrics.{module}.DRAWS", 300)
     c, settled = case(2000, rival=0.2), []
     for seed in range(6):
         given = {"against": c.rival, "random_state": seed}

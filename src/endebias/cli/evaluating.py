@@ -14,7 +14,7 @@ from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
 from endebias.data.table import TEXT, Table
 from endebias.metrics.evaluation import Evaluation
-from endebias.metrics.reading import Predictions, read_decisions, read_exam
+from endebias.metrics.reading import PredictionsTable, read_checks, read_eval_set
 from endebias.metrics.scorecard import write_scores
 from endebias.review.decisions.file import match_decisions
 from endebias.saved.model import Model
@@ -53,20 +53,22 @@ def run(request: Request) -> None:
         else read_predictions(path, table, request.dialect)
         for path in paths
     ]
-    exam, rows = read_exam(table, target, groups, task, models)
+    scored, rows = read_eval_set(table, target, groups, task, models)
     files = [
         match_decisions(path, table, target, identifier, undecided=True)
         for path in request.decisions
     ]
-    decisions = read_decisions(files, exam, rows) if files else None
-    result = Evaluation(exam, rows, decisions, request.flagging.point(exam.classes), request.seed)
+    decisions = read_checks(files, scored, rows) if files else None
+    result = Evaluation(
+        scored, rows, decisions, request.flagging.point(scored.classes), request.seed
+    )
 
     if out:
         write_scores(out, result.table, result.as_json())
     if request.sample:
         lines = result.to_check(request.budget or sampling.BUDGET)
         inputs = first.about.inputs if first else []
-        sampling.write(request.sample, lines, table, target, identifier, exam.classes, inputs)
+        sampling.write(request.sample, lines, table, target, identifier, scored.classes, inputs)
     else:
         scorecard.show(result, *map(str, paths))
 
@@ -89,10 +91,10 @@ def _reading(
     )
 
 
-def _answers(path: Path, model: Model, table: Table, flagging: Flagging) -> Predictions:
+def _answers(path: Path, model: Model, table: Table, flagging: Flagging) -> PredictionsTable:
     outputs, classes, chances = model.outputs(table), model.about.classes, None
     answers = pd.Series(outputs[:, 0], table.cells.index, float)
     if classes:
         answers = pd.Series(np.array(classes, object)[outputs.argmax(axis=1)], answers.index, TEXT)
         chances = real_probabilities(model, outputs, needed=flagging.cost_ratio is not None)
-    return Predictions(Table(path, answers.to_frame("prediction")), classes or [], chances)
+    return PredictionsTable(Table(path, answers.to_frame("prediction")), classes or [], chances)

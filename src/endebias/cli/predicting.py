@@ -15,7 +15,7 @@ from endebias.data.cells.categories import as_text
 from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
 from endebias.data.table import Table
-from endebias.metrics.exam import Answers
+from endebias.metrics.eval_set import Predictions
 from endebias.metrics.operating import OperatingPoint, operating_point
 from endebias.saved.model import Model
 from endebias.saved.outputs import check_file
@@ -78,7 +78,7 @@ def run(
         best = outputs.argmax(axis=1)
         if point:
             chances = real_probabilities(model, outputs, needed=point.cost_ratio is not None)
-            best = point.answers(Answers(best, chances)).predictions
+            best = point.answers(Predictions(best, chances)).values
             say(f"Flagged {counted((best == point.flag).sum(), 'row')} as {classes[point.flag]!r}")
         frame.insert(0, "prediction", np.array(classes, object)[best])
     else:  # As text, because a price or a date needs more than the writer's six digits.

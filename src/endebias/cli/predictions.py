@@ -8,10 +8,10 @@ from endebias.data.cells.categories import as_text
 from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
 from endebias.data.table import Table
-from endebias.metrics.reading import Predictions
+from endebias.metrics.reading import PredictionsTable
 
 
-def read_predictions(path: Path, data: Table, dialect: Dialect) -> Predictions:
+def read_predictions(path: Path, data: Table, dialect: Dialect) -> PredictionsTable:
     """A line for each row of `data`, with `prediction`, a `p_<class>` for each class, or both."""
     table = read_table(path, ["prediction"], Dialect(dialect.decimal))
     if len(table) != len(data):
@@ -21,4 +21,4 @@ def read_predictions(path: Path, data: Table, dialect: Dialect) -> Predictions:
         if len(set(ours)) == len(ours) and set(ours) == set(theirs) and (ours != theirs).any():
             problem = f"is not in the same place in {data.path}. Keep the rows in the same order."
             raise table.cell_error(table.cells[name], ours != theirs, problem)
-    return Predictions.of(table)
+    return PredictionsTable.of(table)

@@ -1,34 +1,26 @@
 """Two models on the same rows: the first's score less the second's, with paired intervals."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from endebias.metrics.bounds import Interval
-from endebias.metrics.exam import Exam
-from endebias.metrics.scorecard import Scorecard, parts
-from endebias.metrics.tallies import DRAWS, Tallies, accuracies, mean_cost
+from endebias.metrics.eval_set import EVERY, EvalSet
+from endebias.metrics.intervals import DRAWS, Interval, effective_rows
+from endebias.metrics.sample.checks import Checks
+from endebias.metrics.scorecard import Scorecard
+from endebias.metrics.squared_errors import SquaredErrors
+from endebias.metrics.tallies import Tallies, accuracies, mean_cost
 
-MOST_CONTENDERS = 20  # for each model's worst cell
+MOST_CONTENDERS = 20  # for each model's worst group
 
 
-@dataclass(frozen=True)
-class Gains:
+class Gains(NamedTuple):
     """How much better the model is than its rival, so that lower errors and costs are gains."""
 
     lines: Interval  # the scorecard's
     overall: Interval  # in cost if mistakes have costs, and otherwise the first line
     worst_group: Interval  # each model's own worst
-
-    @classmethod
-    def of(cls, scores: np.ndarray, draws: np.ndarray, card: Scorecard) -> Self:
-        """From lines × models, and draws of them. The last line is the overall score."""
-        draws = np.where(np.isnan(draws), scores, draws)
-        gains = Interval.around(scores[:, 0] - scores[:, 1], draws[..., 0] - draws[..., 1])
-        cells, counted = card.cells()
-        worst = _worst(scores[cells], draws[:, cells], counted)
-        return cls(gains.at(np.s_[:-1]), gains.at(-1), worst)
 
 
 @dataclass(frozen=True)
@@ -43,41 +35,48 @@ class Comparison:
     def of_classes(
         cls,
         card: Scorecard,
+        data: EvalSet,
         tallies: Tallies,
+        checks: Checks | None,
         costs: np.ndarray | None,
         rng: np.random.Generator,
     ) -> Self:
         """`costs` has that of a mistake on a row of each class."""
-        groups, classes = tallies.lines("group" in card.keys)
+        where, counts = tallies.lines(data.group is not None), tallies.counts
+        scores = accuracies(counts[where])
 
-        def scores(counts: np.ndarray) -> np.ndarray:
-            lines = accuracies(counts[..., groups, classes, :])
-            overall = lines[..., 0, :] if costs is None else -mean_cost(counts, costs)
-            return np.concatenate([lines, overall[..., None, :]], axis=-2)
-
-        def gains(draws: np.ndarray) -> Gains:
-            return Gains.of(scores(tallies.counts), scores(draws), card)
+        def gains(paired: np.ndarray, separate: np.ndarray, costly: np.ndarray) -> Gains:
+            lines = _gain(scores, accuracies(paired[:, *where]))
+            overall = lines.at(0)
+            if costs is not None:
+                overall = -_gain(mean_cost(counts, costs), mean_cost(costly, costs))
+            return Gains(lines, overall, _worst(card, scores, accuracies(separate[:, *where])))
 
         # Other test rows would give other counts: a Dirichlet, under Jeffreys' prior.
-        by_rows = gains(rng.gamma(tallies.counts + 0.5, size=(DRAWS, *tallies.counts.shape)))
-        if tallies.draws is None:
+        worths = _row_worths(data, checks, costs)
+
+        def on_other_rows(counts: np.ndarray) -> Gains:
+            shape = (DRAWS, *tallies.counts.shape)
+            return gains(*(rng.gamma(worth * counts + 0.5, size=shape) for worth in worths))
+
+        by_rows = on_other_rows(counts)
+        if (draws := tallies.draws) is None:
             return cls(None, by_rows, by_rows)
-        return cls(gains(tallies.draws), by_rows, gains(rng.gamma(tallies.draws + 0.5)))
+        return cls(gains(draws, draws, draws), by_rows, on_other_rows(draws))
 
     @classmethod
-    def of_quantity(cls, card: Scorecard, exam: Exam, rng: np.random.Generator) -> Self:
-        """Each line's two mean squared errors follow Student's distribution."""
-        errors = (np.array([model.predictions for model in exam.models]) - exam.labels) ** 2
-        means, draws = [], []
-        for _, rows in parts(exam):
-            spread = np.cov(errors[:, rows] if len(rows) > 1 else np.tile(errors, 2)) / len(rows)
-            noise = rng.multivariate_normal([0, 0], spread, DRAWS, check_valid="ignore")
-            freedom = max(len(rows) - 1, 1)
-            means.append(-errors[:, rows].mean(axis=1))
-            draws.append(means[-1] + noise * np.sqrt(freedom / rng.chisquare(freedom, (DRAWS, 1))))
-        scores, drawn = np.array([*means, means[0]]), np.stack([*draws, draws[0]], axis=1)
-        gains = Gains.of(scores, drawn, card)
-        return cls(None, gains, gains)
+    def of_quantity(cls, card: Scorecard, errors: SquaredErrors, rng: np.random.Generator) -> Self:
+        scores = -np.array([mean.estimate for mean in errors.by_rows])
+
+        def gains(noise: np.ndarray) -> Gains:
+            lines = _gain(scores, scores + noise)
+            return Gains(lines, lines.at(0), _worst(card, scores, scores + noise))
+
+        by_rows = np.stack([mean.errors(rng) for mean in errors.by_rows], axis=1)
+        if not errors.by_checks:
+            return cls(None, gains(by_rows), gains(by_rows))
+        by_checks = np.stack([mean.errors(rng) for mean in errors.by_checks], axis=1)
+        return cls(gains(by_checks), gains(by_rows), gains(by_checks + by_rows))
 
     @property
     def shown(self) -> Gains:
@@ -85,8 +84,38 @@ class Comparison:
         return self.by_checks or self.by_rows
 
 
-def _worst(scores: np.ndarray, draws: np.ndarray, counted: np.ndarray) -> Interval:
+def _row_worths(data: EvalSet, checks: Checks | None, costs: np.ndarray | None) -> np.ndarray:
+    """What a row is worth beside an independent one, where people have several rows.
+
+    There is an array like the tallies for each of a line's gain, each model's own score, and cost.
+    """
+    worths = np.ones((3, *np.add(data.shape, 1), 1))
+    if data.units is None:
+        return worths
+    labels = checks.labels if checks else data.labels
+    ours, theirs = (model.values for model in data.models)
+    gain = 1.0 * (ours == labels) - (theirs == labels)
+    cost = gain if costs is None else costs[labels] * gain
+    values = gain, ours == labels, theirs == labels, ours == theirs, cost
+    for cell, rows in data.by_cell(labels):
+        each = [effective_rows(v[rows], *data.weights_and_units(rows)) / len(rows) for v in values]
+        # Wrong labels hide how alike a person's rows are, so a sample takes the least of these.
+        line, own = min(each) if checks else each[0], min(each)
+        if cell == (EVERY, EVERY):  # It comes first, and stands in for cells without labels.
+            worths[:] = np.reshape([line, own, own if checks else each[-1]], (3, 1, 1, 1))
+        worths[:2, *cell, 0] = line, own
+    return worths
+
+
+def _gain(scores: np.ndarray, draws: np.ndarray) -> Interval:
+    """From (..., models), and draws of them."""
+    return Interval.around(scores[..., 0] - scores[..., 1], draws[..., 0] - draws[..., 1])
+
+
+def _worst(card: Scorecard, scores: np.ndarray, draws: np.ndarray) -> Interval:
     """One least less another: the bounds of `Interval.least`, on each pair of contenders."""
+    lines, counted = card.candidates()
+    scores, draws = scores[lines], np.where(np.isnan(draws), scores, draws)[:, lines]
 
     def contenders(model: int) -> tuple[np.ndarray, np.ndarray]:
         cells = Interval.around(scores[:, model], draws[..., model])

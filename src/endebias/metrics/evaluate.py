@@ -14,7 +14,7 @@ from endebias.data.formats.per_row import in_order, per_row, with_index
 from endebias.data.table import Table
 from endebias.metrics.evaluation import Evaluation
 from endebias.metrics.operating import operating_point
-from endebias.metrics.reading import Predictions, read_decisions, read_exam
+from endebias.metrics.reading import PredictionsTable, read_checks, read_eval_set
 from endebias.review.decisions.file import Matched
 
 
@@ -59,36 +59,36 @@ def evaluate(
 
     given = {"predictions": predictions} | ({} if against is None else {"against": against})
     models = [_predictions(name, values, labels, index) for name, values in given.items()]
-    exam, rows = read_exam(data, "y", [*columns][1:], task, models)
-    checked = None if decisions is None else read_decisions([_matched(decisions, data)], exam, rows)
+    scored, rows = read_eval_set(data, "y", [*columns][1:], task, models)
+    checked = None if decisions is None else read_checks([_matched(decisions, data)], scored, rows)
     point = operating_point(
-        exam.classes, None if flag is None else str(flag), flag_share, cost_ratio
+        scored.classes, None if flag is None else str(flag), flag_share, cost_ratio
     )
-    return Evaluation(exam, rows, checked, point, random_state)
+    return Evaluation(scored, rows, checked, point, random_state)
 
 
 def _table(name: str, frame: pd.DataFrame) -> Table:
     return replace(frame_table(frame), path=Path(name))
 
 
-def _predictions(name: str, values: Any, labels: pd.Series, index: pd.Index) -> Predictions:
+def _predictions(name: str, values: Any, labels: pd.Series, index: pd.Index) -> PredictionsTable:
     values = in_order(name, values, index)
     array = per_row(name, values, index, (1, 2))
     if isinstance(values, pd.DataFrame) and not isinstance(values.columns, pd.RangeIndex):
         names = [str(column).lower() for column in values]
         named = any(column == "prediction" or column.startswith("p_") for column in names)
         if named or len(names) > 1:
-            return Predictions.of(_table(name, values if named else values.add_prefix("p_")))
+            return PredictionsTable.of(_table(name, values if named else values.add_prefix("p_")))
     if array.size == len(index):
         cells = pd.Series(array.ravel(), name="prediction").infer_objects()
-        return Predictions.of(_table(name, cells.to_frame()))
+        return PredictionsTable.of(_table(name, cells.to_frame()))
     classes = labels.dropna().convert_dtypes().drop_duplicates().sort_values().tolist()
     if array.shape[1] != len(classes):
         raise EndebiasError(
             f"{name} has {array.shape[1]} columns, and y has {len(classes)} classes. Name the "
             "columns: pandas.DataFrame(probabilities, columns=model.classes_)."
         )
-    return Predictions.of(_table(name, pd.DataFrame(array, columns=classes).add_prefix("p_")))
+    return PredictionsTable.of(_table(name, pd.DataFrame(array, columns=classes).add_prefix("p_")))
 
 
 def _matched(decisions: Any, data: Table) -> Matched:

@@ -9,12 +9,13 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
-from endebias.metrics.bounds import Interval
-from endebias.metrics.checks import Checks, Decisions, next_sample
 from endebias.metrics.comparison import Comparison
-from endebias.metrics.exam import Exam, numbered
+from endebias.metrics.eval_set import EvalSet, numbered
+from endebias.metrics.intervals import Interval
 from endebias.metrics.operating import OperatingPoint
+from endebias.metrics.sample.checks import Checks, next_sample
 from endebias.metrics.scorecard import Scorecard
+from endebias.metrics.squared_errors import SquaredErrors
 from endebias.metrics.tallies import Tallies, mean_cost
 from endebias.metrics.verdict import Verdict, judge
 
@@ -27,18 +28,17 @@ class Evaluation:
 
     def __init__(
         self,
-        exam: Exam,
+        data: EvalSet,
         positions: np.ndarray,
-        decisions: Decisions | None,
+        checks: Checks | None,
         point: OperatingPoint | None,
         seed: int,
     ) -> None:
-        """`positions` are those of the exam's rows in the user's data."""
-        self._exam, self._positions, self._point = _at(point, exam), positions, point
-        self._decisions, self._seed = decisions, seed
-        self._checks = Checks.of(decisions) if decisions else None
-        if exam.classes and (decisions or len(exam.models) > 1):
-            _check_size(self._exam)
+        """`positions` are those of the scored rows in the user's data."""
+        self._data, self._positions, self._point = _at(point, data), positions, point
+        self._checks, self._seed = checks, seed
+        if checks or len(data.models) > 1:
+            _check_size(self._data)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -91,55 +91,58 @@ class Evaluation:
 
         Fill in `checked` with the true class of each `row`, and give the frame as `decisions`.
         """
-        exam, checks = self._exam, self._checks
-        if not exam.classes:
-            raise EndebiasError("The target is a quantity, and checked rows need classes.")
+        data, checks = self._data, self._checks
         if not isinstance(budget, int | np.integer) or budget < 1:
             raise EndebiasError(f"The budget must be a whole number of rows, not {budget!r}.")
-        _check_size(exam)
-        rows, tickets = next_sample(exam, checks, budget, self._seed)
-        lines = pd.DataFrame({"row": rows, "design": tickets})
-        known = checks.known if checks else np.full(len(exam.labels), -1)
-        if checks and self._decisions:
-            earlier = pd.DataFrame({"row": self._decisions.rows, "design": self._decisions.texts})
-            seen = earlier.row.isin([*np.flatnonzero(known >= 0), *checks.sampled.row])
-            earlier = earlier[seen].sort_values("design", key=lambda t: t != "", kind="stable")
-            lines = pd.concat([lines, earlier.drop_duplicates("row")], ignore_index=True)
-        checked = pd.Series(np.array([*exam.classes, None], object)[known[lines.row]], dtype=object)
-        return pd.DataFrame(
-            {"row": self._positions[lines.row], "checked": checked, "design": lines.design}
-        )
+        _check_size(data)
+        rows, tickets = next_sample(data, checks, budget, self._seed)
+        checked = np.full(len(data), None if data.classes else np.nan)
+        if checks:
+            rows, tickets = (
+                np.r_[rows, checks.tickets.index].astype(int),
+                [*tickets, *checks.tickets],
+            )
+            labels = (
+                np.array(data.classes, object)[checks.labels] if data.classes else checks.labels
+            )
+            checked[checks.known] = labels[checks.known]
+        column = pd.Series(checked[rows], dtype=checked.dtype)
+        return pd.DataFrame({"row": self._positions[rows], "checked": column, "design": tickets})
 
     @cached_property
     def _tallies(self) -> Tallies:
-        if self._checks and not (self._checks.known >= 0).any():
-            raise EndebiasError("No row is checked yet. Write each one's true class under checked.")
-        if self._checks and not len(self._checks.checked) and (self._checks.known < 0).any():
+        return Tallies.of(self._data, self._checks, self._seed)
+
+    @cached_property
+    def _errors(self) -> SquaredErrors:
+        return SquaredErrors.of(self._data, self._checks)
+
+    @cached_property
+    def _cards(self) -> list[Scorecard]:
+        data, checks, models = self._data, self._checks, range(len(self._data.models))
+        if checks and not checks.known.any():
+            raise EndebiasError("No row is checked yet. Write each one's true label under checked.")
+        if checks and checks.checked.empty and not checks.known.all():
             notice(
                 "The checked rows are not a random sample, so they correct only themselves, and "
                 "the other labels are believed. For true scores, draw a sample with --sample."
             )
-        return Tallies.of(self._exam, self._checks, np.random.default_rng([self._seed, 0]))
-
-    @cached_property
-    def _cards(self) -> list[Scorecard]:
-        exam, models = self._exam, range(len(self._exam.models))
-        if not exam.classes:
-            return [Scorecard.of_quantity(exam, model) for model in models]
-        return [Scorecard.of_classes(exam, model, self._tallies, self._checks) for model in models]
+        if not data.classes:
+            return [Scorecard.of_quantity(data, model, self._errors) for model in models]
+        return [Scorecard.of_classes(data, model, self._tallies, checks) for model in models]
 
     @cached_property
     def _comparison(self) -> Comparison | None:
-        exam, rng = self._exam, np.random.default_rng([self._seed, 1])
-        if len(exam.models) < 2:
+        data, card, rng = self._data, self._cards[0], np.random.default_rng([self._seed, 1])
+        if len(data.models) < 2:
             return None
-        if not exam.classes:
-            return Comparison.of_quantity(self._cards[0], exam, rng)
-        return Comparison.of_classes(self._cards[0], self._tallies, self._costs, rng)
+        if not data.classes:
+            return Comparison.of_quantity(card, self._errors, rng)
+        return Comparison.of_classes(card, data, self._tallies, self._checks, self._costs, rng)
 
     @property
     def _costs(self) -> np.ndarray | None:
-        return self._point.costs(len(self._exam.classes)) if self._point else None
+        return self._point.costs(len(self._data.classes)) if self._point else None
 
     def _difference(self, gains: Interval) -> Interval:
         return gains if self._cards[0].sign > 0 else -gains
@@ -147,40 +150,42 @@ class Evaluation:
     def _operating(self, model: int) -> dict[str, Any]:
         if not (point := self._point):
             return {}
-        flagged = float((self._exam.models[model].predictions == point.flag).mean())
-        found = asdict(point) | {"flag": self._exam.classes[point.flag], "flagged": flagged}
+        flagged = float((self._data.models[model].values == point.flag).mean())
+        found = asdict(point) | {"flag": self._data.classes[point.flag], "flagged": flagged}
         if self._costs is not None:
             found["cost"] = float(mean_cost(self._tallies.counts, self._costs)[model])
         return {"operating_point": found}
 
 
-def _at(point: OperatingPoint | None, exam: Exam) -> Exam:
+def _at(point: OperatingPoint | None, data: EvalSet) -> EvalSet:
     """Both models at one operating point, or a notice if they are far apart."""
-    model, *rivals = exam.models
+    model, *rivals = data.models
     if point and rivals and rivals[0].probabilities is None:
-        share = (rivals[0].predictions == point.flag).mean()
+        share = (rivals[0].values == point.flag).mean()
         notice(f"The rival has no probabilities, so it stays as it is: it flags {share:.1%}.")
-        return replace(exam, models=[point.answers(model), *rivals])
+        return replace(data, models=[point.answers(model), *rivals])
     if point:
-        return replace(exam, models=[point.answers(answers) for answers in exam.models])
-    if rivals and len(exam.classes) == 2:
-        counts = np.array([np.bincount(m.predictions, minlength=2) for m in exam.models])
+        return replace(data, models=[point.answers(answers) for answers in data.models])
+    if rivals and len(data.classes) == 2:
+        counts = np.array([np.bincount(m.values, minlength=2) for m in data.models])
         rare = counts.sum(axis=0).argmin()
         if counts[:, rare].max() > UNEVEN * counts[:, rare].min() + 10:
             notice(
-                f"The model predicts {listed([exam.classes[rare]])} for "
+                f"The model predicts {listed([data.classes[rare]])} for "
                 f"{counted(counts[0, rare], 'row')}, and its rival for {counts[1, rare]:,}, so "
                 "they differ in where they cut. To compare them at the same point, give "
                 "--flag-share or --cost-ratio."
             )
-    return exam
+    return data
 
 
-def _check_size(exam: Exam) -> None:
-    cells, strata = np.prod(exam.shape), numbered(exam.groups, *exam.opinions.T).max() + 1
-    if cells > MOST_CELLS or strata * len(exam.classes) > MOST_STRATA_CLASSES:
+def _check_size(data: EvalSet) -> None:
+    if not data.classes:
+        return
+    cells, strata = np.prod(data.shape), numbered(data.groups, *data.opinions.T).max() + 1
+    if cells > MOST_CELLS or strata * len(data.classes) > MOST_STRATA_CLASSES:
         raise EndebiasError(
             f"Samples and comparisons are limited to {MOST_CELLS:,} groups × classes and "
-            f"{MOST_STRATA_CLASSES:,} strata × classes. Here are {exam.shape[0]:,} groups, "
-            f"{len(exam.classes):,} classes and {strata:,} strata."
+            f"{MOST_STRATA_CLASSES:,} strata × classes. Here are {data.shape[0]:,} groups, "
+            f"{len(data.classes):,} classes and {strata:,} strata."
         )

@@ -9,7 +9,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
 from endebias.data.cells.categories import codes, identity
 from endebias.data.table import TEXT
-from endebias.metrics.exam import Answers
+from endebias.metrics.eval_set import Predictions
 
 NO_AND_YES = [("0", "1"), ("-1", "1"), ("no", "yes"), ("false", "true")]
 
@@ -26,7 +26,7 @@ class OperatingPoint:
             return None
         return np.where(np.arange(classes) == self.flag, self.cost_ratio, 1.0)
 
-    def answers(self, given: Answers) -> Answers:
+    def answers(self, given: Predictions) -> Predictions:
         """A row that is not flagged gets the likeliest of the other classes."""
         if given.probabilities is None:
             raise EndebiasError("An operating point needs a p_<class> for each class.")
@@ -36,7 +36,7 @@ class OperatingPoint:
             flagged = self.cost_ratio * chance > others.max(axis=1)
         else:
             flagged = _top(chance, round(len(chance) * (self.share or 0)))
-        return replace(given, predictions=np.where(flagged, self.flag, others.argmax(axis=1)))
+        return replace(given, values=np.where(flagged, self.flag, others.argmax(axis=1)))
 
 
 def operating_point(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,17 +12,18 @@ from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
 from endebias.data.annotations import checked_classes, class_codes
 from endebias.data.cells.categories import as_text, categories, codes, is_missing
+from endebias.data.cells.numbers import numbers
 from endebias.data.examples import combined, labelled_rows, quantities, read_attributes
 from endebias.data.limits import check_limit
 from endebias.data.table import TEXT, Table
 from endebias.data.targets import evident_task
-from endebias.metrics.checks import Decisions, Ticket
-from endebias.metrics.exam import Answers, Exam
+from endebias.metrics.eval_set import EvalSet, Predictions
+from endebias.metrics.sample.checks import Checks, broken_tickets
 from endebias.review.decisions.file import Matched
 
 
 @dataclass(frozen=True)
-class Predictions:
+class PredictionsTable:
     """A model's answers, in the layout that `predict` writes."""
 
     table: Table
@@ -51,17 +52,21 @@ class Predictions:
         return pd.Series(best, self.table.cells.index, TEXT, "prediction")
 
 
-def read_exam(
-    whole: Table, target: str, groups: Sequence[str], task: str | None, models: list[Predictions]
-) -> tuple[Exam, np.ndarray]:
+def read_eval_set(
+    whole: Table,
+    target: str,
+    groups: Sequence[str],
+    task: str | None,
+    models: list[PredictionsTable],
+) -> tuple[EvalSet, np.ndarray]:
     """Also gives the positions in `whole` of the rows that have a label."""
     named = [name for model in models for name in model.classes]
     rows = labelled_rows(whole, [target], named)
     table, answers = whole.take(rows), [model.column().iloc[rows] for model in models]
     cells, group = table.column(target), combined(read_attributes(table, groups, "to score"))
     if not named and (task or evident_task(table, cells)) == "regression":
-        values = [Answers(quantities(m.table, a)) for m, a in zip(models, answers, strict=True)]
-        return Exam(quantities(table, cells), [], group, values), rows
+        values = [Predictions(quantities(m.table, a)) for m, a in zip(models, answers, strict=True)]
+        return EvalSet(quantities(table, cells), [], group, values), rows
 
     classes = _extended([], pd.Series(named, dtype=TEXT)) if len(models) > 1 else named
     classes = _extended(classes, cells)
@@ -78,8 +83,8 @@ def read_exam(
             chances = np.zeros((len(rows), len(classes)))
             places = codes(pd.Series(model.classes, dtype=TEXT), classes)
             chances[:, places] = model.probabilities[rows]
-        found.append(Answers(class_codes(column, classes), chances))
-    return Exam(labels, classes, group, found), rows
+        found.append(Predictions(class_codes(column, classes), chances))
+    return EvalSet(labels, classes, group, found), rows
 
 
 def _extended(classes: list[str], cells: pd.Series) -> list[str]:
@@ -88,7 +93,7 @@ def _extended(classes: list[str], cells: pd.Series) -> list[str]:
 
 
 def _compare_classes(
-    model: Predictions, answers: pd.Series, table: Table, labels: pd.Series, given: list[str]
+    model: PredictionsTable, answers: pd.Series, table: Table, labels: pd.Series, given: list[str]
 ) -> None:
     """A class that only one side has makes mistakes. Classes that never meet are a mix-up."""
     path, unseen = model.table.path, class_codes(answers, given) < 0
@@ -114,33 +119,34 @@ def _compare_classes(
         )
 
 
-def read_decisions(files: Sequence[Matched], exam: Exam, labelled: np.ndarray) -> Decisions:
-    """`labelled` holds the positions of the exam's rows in the data."""
-    if not exam.classes:
-        raise EndebiasError("The target is a quantity, and checked rows need classes.")
-    known = np.full(len(labelled), -1)
-    rows: list[Any] = []
-    tickets: list[Any] = []
-    texts: list[Any] = []
-    labels = np.array([*exam.classes, None], object)[np.r_[exam.labels, -1]]
+def read_checks(files: Sequence[Matched], data: EvalSet, labelled: np.ndarray) -> Checks:
+    """`labelled` holds the positions of the scored rows in the user's data."""
+    unknown = -1 if data.classes else np.nan
+    known = np.full(len(labelled), unknown)
+    rows: list[int] = []
+    texts: list[str] = []
     for file in files:
-        classes = checked_classes(file.lines, file.checked, exam.classes)
-        decided = file.spread(classes, -1)[labelled]
+        if data.classes:
+            values = checked_classes(file.lines, file.checked, data.classes)
+        else:
+            values = numbers(file.lines, file.checked, "Give the right value, or nothing.")
         found = pd.Index(labelled).get_indexer(file.rows)
-        before = np.r_[known, -1][found]
-        if (torn := (classes >= 0) & (before >= 0) & (before != classes)).any():
+        before = np.r_[known, unknown][found]
+        if (torn := _decided(values, data) & _decided(before, data) & (before != values)).any():
             problem = "is for a row that an earlier file decides differently."
             raise file.lines.cell_error(file.checked, torn, problem)
-        known = np.where(decided < 0, known, decided)
+        known = np.where(_decided(known, data), known, file.spread(values, unknown)[labelled])
         for lines, places in ((file.lines, found), (file.lost, np.full(len(file.lost), -1))):
             cells = as_text(lines.column("design")) if lines.match("design") else [""] * len(lines)
-            read = [Ticket.read(*pair) for pair in zip(cells, labels[places], strict=True)]
-            broken = [bool(text) and not ticket for text, ticket in zip(cells, read, strict=True)]
-            if any(broken):
+            if (broken := broken_tickets(data, places, cells)).any():
                 problem = (
                     "does not fit its row. Either it was edited, or the row or its label has "
                     "changed since the sample was drawn. Use the data as it was, uncorrected."
                 )
-                raise lines.cell_error(lines.column("design"), np.array(broken), problem)
-            rows, tickets, texts = [*rows, *places], [*tickets, *read], [*texts, *cells]
-    return Decisions(known, np.array(rows, int), tickets, texts)
+                raise lines.cell_error(lines.column("design"), broken, problem)
+            rows, texts = [*rows, *places], [*texts, *cells]
+    return Checks.of(data, known, rows, texts)
+
+
+def _decided(values: np.ndarray, data: EvalSet) -> np.ndarray:
+    return values >= 0 if data.classes else ~np.isnan(values)

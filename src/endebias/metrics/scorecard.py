@@ -1,7 +1,6 @@
 """One model's scores for each group and class, with counts and 95% intervals."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,84 +10,71 @@ import pandas as pd
 
 from endebias.core.csv import write_csv
 from endebias.core.files import write_text
-from endebias.data.examples import Coded
-from endebias.metrics.bounds import Interval
-from endebias.metrics.checks import Checks
-from endebias.metrics.confidence import probability_scores
-from endebias.metrics.exam import Answers, Exam
-from endebias.metrics.intervals import paired_interval
-from endebias.metrics.scores import FEWEST_ROWS
-from endebias.metrics.tallies import EVERY, Tallies, accuracies, right
+from endebias.metrics.eval_set import EVERY, EvalSet, Predictions
+from endebias.metrics.intervals import Interval, effective_rows
+from endebias.metrics.probabilities import auc, calibration_error, log_loss
+from endebias.metrics.sample.checks import Checks
+from endebias.metrics.scores import FEWEST_ROWS, large_enough
+from endebias.metrics.squared_errors import SquaredErrors
+from endebias.metrics.tallies import Tallies, accuracies, right
 
 ALL = "(all)"
 WIDEST = 0.5  # an interval of accuracy that still measures something
+HELD_OUT_WORTH = 0.8  # of a test row: five folds' models share most rows, so they err together
 
 
 @dataclass(frozen=True)
 class Scorecard:
+    """A line for all rows, each group, and each class within a group, which is a cell."""
+
     lines: pd.DataFrame
 
     @classmethod
-    def of(
-        cls,
-        y: np.ndarray,
-        predictions: np.ndarray,
-        probabilities: np.ndarray | None,
-        classes: list[str] | None,
-        group: Coded | None,
-    ) -> Self:
-        """On the labels as given. `y` and `predictions` are positions in `classes`, or values."""
-        exam = Exam(y, classes or [], group, [Answers(predictions, probabilities)])
-        if not classes:
-            return cls.of_quantity(exam, 0)
-        return cls.of_classes(exam, 0, Tallies.of(exam, None, np.random.default_rng(0)), None)
+    def of(cls, y: Any, values: Any, probabilities: Any, classes: Any, group: Any) -> "Scorecard":
+        return scorecard(EvalSet(y, classes, group, [Predictions(values, probabilities)]))
+
+    def write(self, path: Path) -> None:
+        write_scores(path, self.lines, self.as_json())
 
     @classmethod
-    def of_quantity(cls, exam: Exam, model: int) -> Self:
-        errors, lines = (exam.models[model].predictions - exam.labels) ** 2, []
-        for group, rows in parts(exam):
-            low, high = np.maximum(paired_interval(errors[rows]), 0)
-            line = {"count": len(rows), "mse": errors[rows].mean(), "low": low, "high": high}
-            lines.append(({"group": [*exam.group.names, ALL][group]} if exam.group else {}) | line)
-        return cls(pd.DataFrame(lines))
+    def of_quantity(cls, data: EvalSet, model: int, errors: SquaredErrors | None = None) -> Self:
+        errors = errors or SquaredErrors.of(data, None)
+        groups, counts = np.transpose([(group, len(rows)) for group, rows in data.by_group()])
+        lines = pd.DataFrame(_names(data, groups) | {"count": counts})
+        means = errors.by_checks or errors.by_rows
+        lines[["mse", "low", "high"]] = [mean.interval().at(model) for mean in means]
+        if errors.by_checks:
+            lines["too_rare"] = (counts < FEWEST_ROWS) | np.isinf(lines.high)
+        return cls(lines)
 
     @classmethod
-    def of_classes(cls, exam: Exam, model: int, tallies: Tallies, checks: Checks | None) -> Self:
-        groups, classes = where = tallies.lines(exam.group is not None)
-        counts, answers = tallies.counts[where], exam.models[model]
-        hits, sizes = right(counts)[:, model], counts.sum(axis=1)
-        answered = np.zeros(tallies.counts.shape[:2])
-        for group in (exam.groups, np.full_like(exam.groups, EVERY)):
-            np.add.at(answered, (group, answers.predictions), 1)
-        answered[answered == 0] = np.nan
+    def of_classes(cls, data: EvalSet, model: int, tallies: Tallies, checks: Checks | None) -> Self:
+        groups, classes = where = tallies.lines(data.group is not None)
+        sizes, predicted = tallies.counts.sum(axis=2), data.models[model].values
+        labels = checks.labels if checks else data.labels
         if tallies.draws is None:
-            accuracy, precision = (Interval.wilson(hits, n) for n in (sizes, answered[where]))
+            accuracy, precision = (
+                _proportions(data, predicted == labels, by) for by in (labels, predicted)
+            )
         else:
-            draws = tallies.draws[:, groups, classes]
-            accuracy = Interval.around(hits / sizes, accuracies(draws)[..., model])
-            precision = Interval.around(hits, right(draws)[..., model])
-            precision = Interval(*(part / answered[where] for part in precision))
+            accuracy, precision = _estimated(data, model, tallies.counts, tallies.draws)
 
-        names = {"group": np.array([*exam.group.names, ALL], object)[groups]} if exam.group else {}
-        names["label"] = np.array([*exam.classes, ALL], object)[classes]
-        lines = pd.DataFrame(names).assign(count=sizes.round().astype(int))
-        lines[["accuracy", "low", "high"]] = np.transpose(accuracy)
-        if answers.probabilities is not None:
-            scores = probability_scores(exam, answers.probabilities, checks, parts(exam))
+        names = _names(data, groups) | {"label": np.array([*data.classes, ALL], object)[classes]}
+        lines = pd.DataFrame(names | {"count": sizes[where].round().astype(int)})
+        lines[["accuracy", "low", "high"]] = np.transpose(accuracy.at(where))
+        if (probabilities := data.models[model].probabilities) is not None:
+            scores = _probability_scores(data, probabilities, checks)
             lines = lines.join(scores.reindex(groups).reset_index(drop=True)[classes == EVERY])
 
-        # A line for all classes holds their mean precision and recall.
-        everywhere = tallies.counts[EVERY, :-1]
-        for name, cells, overall in (
-            ("precision", precision.estimate, right(everywhere)[:, model] / answered[EVERY, :-1]),
-            ("recall", accuracy.estimate, accuracies(everywhere)[:, model]),
-        ):
-            means = pd.Series(cells)[classes != EVERY].groupby(groups[classes != EVERY]).mean()
-            means.loc[EVERY] = pd.Series(overall)[everywhere.sum(axis=1) > 0.5].mean()
-            lines[name] = np.where(classes == EVERY, means.reindex(groups), cells)
-        lines = lines.assign(precision_low=precision.low, precision_high=precision.high)
+        # A line for all classes holds the mean precision and recall of those that occur.
+        for name, cells in (("precision", precision.estimate), ("recall", accuracy.estimate)):
+            means = pd.DataFrame(cells).where(sizes > 0.5).iloc[:, :-1].mean(axis=1).to_numpy()
+            lines[name] = np.where(classes == EVERY, means[groups], cells[where])
+        lines["precision_low"], lines["precision_high"] = precision.at(where)[1:]
+        lines.loc[classes == EVERY, ["precision_low", "precision_high"]] = np.nan
         if tallies.draws is not None:
-            lines["count_high"] = Interval.around(sizes, draws.sum(axis=2)).high.round().astype(int)
+            counts = Interval.around(sizes, tallies.draws.sum(axis=3)).at(where)
+            lines["count_high"] = counts.high.round().astype(int)
             lines["too_rare"] = (lines["count"] < FEWEST_ROWS) | (lines.high - lines.low > WIDEST)
         return cls(lines)
 
@@ -105,23 +91,43 @@ class Scorecard:
         """Times this, a higher score is a better one."""
         return -1 if "mse" in self.lines else 1
 
-    def cells(self) -> tuple[np.ndarray, np.ndarray]:
-        """The lines that may have rows enough to be the worst, and which of them seem to."""
-        cells = self.lines[(self.lines[self.keys] != ALL).all(axis=1)]
-        counted = cells.index.isin(_scorable(cells).index)
-        maybe = counted | (cells.get("count_high", cells["count"]) >= FEWEST_ROWS).to_numpy()
-        return cells.index[maybe].to_numpy(), counted[maybe]
+    def candidates(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lines that may count for the worst group, and which of them seem to.
+
+        A cell needs rows enough. The rows of a smaller one still count within their class, which
+        is never too small, and within their group, if that has rows enough. A quantity's count
+        within all rows.
+        """
+        counts = self.lines["count"].to_numpy()
+        names = {key: self.lines[key].to_numpy() for key in self.keys}
+        is_cell = np.ones(len(counts), bool)
+        for column in names.values():
+            is_cell &= column != ALL
+        counted = is_cell.copy()
+        counted[is_cell] = large_enough(counts[is_cell])
+        small = is_cell & ~counted
+        for key, column in names.items():
+            around = pd.Series(column).isin(column[small]).to_numpy() & (
+                ~is_cell | (len(names) < 2)
+            )
+            counted |= around & ((key == "label") | (counts >= FEWEST_ROWS))
+        if small.any() and "label" not in names:
+            counted[0] = True
+        maybe = counted | is_cell & (
+            np.asarray(self.lines.get("count_high", counts)) >= FEWEST_ROWS
+        )
+        return np.flatnonzero(maybe), counted[maybe]
 
     def worst(self) -> pd.Series | None:
         if not self.keys:
             return None
-        cells, counted = self.cells()
-        return self.lines.loc[(self.sign * self.lines[self.score][cells[counted]]).idxmin()]
+        lines, counted = self.candidates()
+        return self.lines.loc[(self.sign * self.lines[self.score][lines[counted]]).idxmin()]
 
     def worst_group(self) -> Interval:
-        """The worst score, whichever cell has it."""
-        cells, counted = self.cells()
-        scores = self._intervals(self.lines.loc[cells])
+        """The worst score, whichever line has it."""
+        lines, counted = self.candidates()
+        scores = self._intervals(self.lines.loc[lines])
         if self.sign > 0:
             return scores.least(counted).within(0, 1)
         return (-(-scores).least(counted)).within(0, np.inf)
@@ -132,10 +138,14 @@ class Scorecard:
             return {}
         groups = self.lines[self.lines.group != ALL]
         blocks = groups.groupby("label", sort=False) if "label" in groups else [(ALL, groups)]
-        return {str(label): self._intervals(_scorable(block)).gap() for label, block in blocks}
+        return {
+            str(label): self._intervals(block[large_enough(block["count"].to_numpy())]).gap()
+            for label, block in blocks
+        }
 
     def as_json(self) -> dict[str, Any]:
-        lines, worst, gaps = records(self.lines), self.worst(), self.gaps()
+        lines = json.loads(self.lines.to_json(orient="records"))
+        worst, gaps = self.worst(), self.gaps()
         return {
             "all": lines[0],
             "worst": None if worst is None else lines[worst.name],
@@ -145,22 +155,18 @@ class Scorecard:
             "gap_intervals": {label: gap.as_json() for label, gap in gaps.items()},
         }
 
-    def write(self, path: Path) -> None:
-        write_scores(path, self.lines, self.as_json())
-
     def _intervals(self, lines: pd.DataFrame) -> Interval:
         return Interval(*lines[[self.score, "low", "high"]].to_numpy(float).T)
 
 
-def parts(exam: Exam) -> Iterator[tuple[int, np.ndarray]]:
-    """All rows, then each group's."""
-    yield EVERY, np.arange(len(exam.labels))
-    for group in np.unique(exam.groups) if exam.group else ():
-        yield group, np.flatnonzero(exam.groups == group)
+parts = EvalSet.by_group
 
 
-def records(lines: pd.DataFrame) -> list[dict[str, Any]]:
-    return json.loads(lines.to_json(orient="records"))
+def scorecard(data: EvalSet, checks: Checks | None = None, seed: int = 0) -> Scorecard:
+    """The first model's. With a checked sample they are its true scores on these rows."""
+    if not data.classes:
+        return Scorecard.of_quantity(data, 0, SquaredErrors.of(data, checks))
+    return Scorecard.of_classes(data, 0, Tallies.of(data, checks, seed), checks)
 
 
 def write_scores(path: Path, lines: pd.DataFrame, everything: dict[str, Any]) -> None:
@@ -170,6 +176,50 @@ def write_scores(path: Path, lines: pd.DataFrame, everything: dict[str, Any]) ->
         write_text(path, json.dumps(everything, indent=1) + "\n")
 
 
-def _scorable(lines: pd.DataFrame) -> pd.DataFrame:
-    large = lines[lines["count"] >= FEWEST_ROWS]
-    return large if len(large) else lines
+def proportion(data: EvalSet, hits: np.ndarray, rows: np.ndarray) -> Interval:
+    """Of hits among `rows`, with Wilson's interval for the independent rows they are worth."""
+    weights, units = data.weights_and_units(rows)
+    share = np.average(hits[rows], weights=weights)
+    trials = effective_rows(hits[rows], weights, units)
+    trials *= HELD_OUT_WORTH if data.cross_validated else 1
+    return Interval(share, *Interval.wilson(share * trials, trials)[1:])
+
+
+def _proportions(data: EvalSet, hits: np.ndarray, classes: np.ndarray) -> Interval:
+    """Laid out as the tallies are, with NaN where there are no rows."""
+    found = np.full((3, *np.add(data.shape, 1)), np.nan)
+    for cell, rows in data.by_cell(classes):
+        found[:, *cell] = proportion(data, hits, rows)
+    return Interval(*found)
+
+
+def _estimated(
+    data: EvalSet, model: int, counts: np.ndarray, draws: np.ndarray
+) -> tuple[Interval, Interval]:
+    """Accuracy and precision, from a sample."""
+    predicted = np.full(counts.shape[:2], np.nan)
+    for cell, rows in data.by_cell(data.models[model].values):
+        predicted[cell] = len(rows)
+    return (
+        Interval.around(*(accuracies(each)[..., model] for each in (counts, draws))),
+        Interval.around(*(right(each)[..., model] / predicted for each in (counts, draws))),
+    )
+
+
+def _probability_scores(
+    data: EvalSet, probabilities: np.ndarray, checks: Checks | None
+) -> pd.DataFrame:
+    """They depend on each row's own probabilities, so sampled rows are weighted, not imputed."""
+    labels, scores = checks.labels if checks else data.labels, {}
+    weights = checks.weights(data) if checks else np.ones(len(data))
+    for group, rows in data.by_group():
+        rows = rows[weights[rows] > 0]
+        given = probabilities[rows], labels[rows], weights[rows]
+        scores[group] = [
+            s(*given) if len(rows) else np.nan for s in (auc, calibration_error, log_loss)
+        ]
+    return pd.DataFrame(scores, ["auc", "calibration_error", "log_loss"]).T
+
+
+def _names(data: EvalSet, groups: np.ndarray) -> dict[str, np.ndarray]:
+    return {"group": np.array([*data.group.names, ALL], object)[groups]} if data.group else {}

@@ -17,10 +17,14 @@ def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.stack([values[..., groups == g].mean(axis=-1) for g in np.unique(groups)], axis=-1)
 
 
+def large_enough(counts: np.ndarray) -> np.ndarray:
+    """Which groups have rows enough to score. If none has, all do, as one must be the worst."""
+    return (counts >= FEWEST_ROWS) | (counts < FEWEST_ROWS).all()
+
+
 def small_groups(counts: np.ndarray) -> dict[int, int]:
-    """The sizes of the groups too small to score; of none if all are, as one must be the worst."""
-    small = {group: count for group, count in enumerate(counts.tolist()) if count < FEWEST_ROWS}
-    return small if len(small) < len(counts) else {}
+    """The sizes of the groups too small to score."""
+    return {int(group): int(counts[group]) for group in np.flatnonzero(~large_enough(counts))}
 
 
 def worst_group_accuracy(

@@ -9,12 +9,13 @@ from typing import Self
 
 import numpy as np
 
-from endebias.metrics.checks import Checks
-from endebias.metrics.exam import Exam, numbered
-from endebias.metrics.strata import Strata
+from endebias.metrics.eval_set import EVERY, EvalSet, numbered
+from endebias.metrics.intervals import DRAWS
+from endebias.metrics.sample.checks import Checks
+from endebias.metrics.sample.strata import Strata
+from endebias.metrics.scores import large_enough
 
-DRAWS, AT_ONCE = 1000, 200_000  # the second is draws × strata
-EVERY = -1
+AT_ONCE = 200_000  # draws × strata
 
 
 @dataclass(frozen=True)
@@ -25,28 +26,36 @@ class Tallies:
     draws: np.ndarray | None  # of the counts, where a sample estimates them
 
     @classmethod
-    def of(cls, exam: Exam, checks: Checks | None, rng: np.random.Generator) -> Self:
+    def of(cls, data: EvalSet, checks: Checks | None, seed: int) -> Self:
         """By the sample if there is one. Otherwise, unchecked rows' labels are believed."""
-        known = checks.known if checks else np.full(len(exam.labels), -1)
-        strata = Strata(exam, checks) if checks and len(checks.checked) else None
-        true = np.where(known >= 0, known, exam.labels)[None, :, None]
-        counted = ((known >= 0) | (strata is None))[None, :, None]
-        certain = _tally(exam, exam.groups, exam.opinions, true, counted)
+        strata = Strata(data, checks) if checks and len(checks.checked) else None
+        true = (checks.labels if checks else data.labels)[None, :, None]
+        counted = checks.known if checks and strata else np.ones(len(data))
+        certain = _tally(data, data.groups, data.opinions, true, counted[None, :, None])
         if not strata:
             return cls(_with_sums(certain, certain, certain)[0], None)
-        classes, expected = np.arange(len(exam.classes))[None, None], strata.expected()[None]
-        cells = certain + _tally(exam, strata.groups, strata.opinions, classes, expected)
+        classes, expected = np.arange(len(data.classes))[None, None], strata.expected()[None]
+        cells = certain + _tally(data, strata.groups, strata.opinions, classes, expected)
         levels = (0 * strata.groups, strata.groups, numbered(strata.groups, strata.opinions[:, 0]))
-        draws = (certain + _drawn(exam, strata, lines, rng) for lines in levels)
+        rng = np.random.default_rng([seed, 0])
+        draws = (certain + _drawn(data, strata, lines, rng) for lines in levels)
         return cls(_with_sums(cells, cells, cells)[0], _with_sums(*draws))
 
     def lines(self, grouped: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The group and class of each line that has rows: all, then each group and its cells."""
-        groups, classes = np.indices(self.counts.shape[:2]).reshape(2, -1) - 1
-        shown = (groups == EVERY) == (classes == EVERY)
-        shown |= grouped & (groups != EVERY)
-        shown &= self.counts[groups, classes].sum(axis=1) > 0.5
-        return groups[shown], classes[shown]
+        """The group and class of each line that has rows: all, then each group and its cells.
+
+        A class that is too thin to score in some group also has a line for all its rows.
+        """
+        sizes = self.counts.sum(axis=2).round()
+        shown = sizes > 0
+        if grouped:
+            small = shown[:-1, :-1].copy()
+            small[shown[:-1, :-1]] = ~large_enough(sizes[:-1, :-1][small])
+            shown[EVERY, :-1] &= small.any(axis=0)
+        else:
+            shown[:-1] = False
+        groups, classes = np.argwhere(np.roll(shown, 1, axis=(0, 1))).T - 1
+        return groups, classes
 
 
 def accuracies(counts: np.ndarray) -> np.ndarray:
@@ -68,20 +77,22 @@ def right(counts: np.ndarray) -> np.ndarray:
 
 
 def _tally(
-    exam: Exam, groups: np.ndarray, opinions: np.ndarray, classes: np.ndarray, counts: np.ndarray
+    data: EvalSet, groups: np.ndarray, opinions: np.ndarray, classes: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
     """From draws × (rows or strata) × some classes, to draws × groups × classes × outcomes."""
     outcomes = sum((classes == answer[:, None]) << bit for bit, answer in enumerate(opinions.T[1:]))
-    shape = (len(counts), *exam.shape, 2 ** len(exam.models))
+    shape = (len(counts), *data.shape, 2 ** len(data.models))
     place = (np.arange(len(counts))[:, None, None], groups[:, None], classes, outcomes)
     flat = np.ravel_multi_index(place, shape).ravel()
     return np.bincount(flat, counts.ravel(), np.prod(shape)).reshape(shape)
 
 
-def _drawn(exam: Exam, strata: Strata, lines: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _drawn(
+    data: EvalSet, strata: Strata, lines: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     batch = max(1, AT_ONCE // len(lines))
     batches = (strata.draw(lines, min(batch, DRAWS - done), rng) for done in range(0, DRAWS, batch))
-    return np.concatenate([_tally(exam, strata.groups, strata.opinions, *b) for b in batches])
+    return np.concatenate([_tally(data, strata.groups, strata.opinions, *b) for b in batches])
 
 
 def _with_sums(for_all: np.ndarray, for_groups: np.ndarray, cells: np.ndarray) -> np.ndarray:

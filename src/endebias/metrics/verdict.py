@@ -10,9 +10,9 @@ import numpy as np
 from scipy.stats import norm
 
 from endebias.core.notices import listed
-from endebias.metrics.bounds import TAIL, Interval
-from endebias.metrics.checks import Checks
 from endebias.metrics.comparison import Comparison, Gains
+from endebias.metrics.intervals import TAIL, Interval
+from endebias.metrics.sample.checks import Checks
 from endebias.metrics.scorecard import ALL, Scorecard
 
 MOST_NAMED = 3
@@ -69,7 +69,7 @@ def judge(card: Scorecard, comparison: Comparison, checks: Checks | None, costly
             )
         else:
             sentence += ": no number of checks is likely to settle it, as it takes more test rows"
-    if card.score == "accuracy" and not comparison.by_checks and not _all_known(checks):
+    if not comparison.by_checks and not _all_known(checks):
         sentence += ", if the labels are right"
     return Verdict(outcome, f"{sentence}.", better, worse, more)
 
@@ -95,7 +95,7 @@ def _changes(gains: Gains, parts: np.ndarray) -> Interval:
 
 
 def _all_known(checks: Checks | None) -> bool:
-    return checks is not None and bool((checks.known >= 0).all())
+    return checks is not None and bool(checks.known.all())
 
 
 def _more_checks(
@@ -104,7 +104,7 @@ def _more_checks(
     """The fewest that are likely to make a headline or a trade clear, and the chance with all."""
     if not comparison.by_checks or _all_known(checks):
         return None, 0.0
-    done, left = len(checks.checked), int((checks.known < 0).sum())
+    done, left = len(checks.checked), int((~checks.known).sum())
     # At least as many again: a small step seldom settles it, and every look is a chance to err.
     more = np.unique(np.geomspace(min(done, left), left, 50).round())
     kept = (1 / (done + more) - 1 / (done + left)) / (1 / done - 1 / (done + left))

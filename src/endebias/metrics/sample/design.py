@@ -3,23 +3,29 @@
 A stratum is the rows that share a group, a label and each model's answer. The strata are laid end
 to end, like beside like, and sampled at even steps from a random start (Madow's systematic
 sampling). So each gets its due to within one check, neighbours that are due less than one are in
-effect merged, and every row's chance is known and above zero.
+effect merged, and every row's chance is known and above zero. For a quantity, the rows of
+a group are laid out by the size of their errors.
 """
 
 import numpy as np
 
-from endebias.metrics.exam import Exam, agreement, numbered
+from endebias.metrics.eval_set import EvalSet, numbered
 from endebias.metrics.scores import FEWEST_ROWS
 
 NEITHER = 0.2  # the guessed share of rows whose class is any class at all
 
 
 def draw(
-    exam: Exam, open_rows: np.ndarray, budget: int, rng: np.random.Generator
+    data: EvalSet, open_rows: np.ndarray, budget: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some of `open_rows`, and the chance that each had of being drawn."""
-    stratum = numbered(agreement(exam.opinions), exam.groups, *exam.opinions.T)
-    chances = _capped(_worth(exam, stratum)[stratum[open_rows]], budget)
+    if data.classes:
+        stratum = numbered(agreement(data.opinions), data.groups, *data.opinions.T)
+        worth = _worth_of_classes(data, stratum)[stratum]
+    else:
+        worth = _worth_of_values(data)
+        stratum = numbered(data.groups, np.unique(worth, return_inverse=True)[1])
+    chances = _capped(worth[open_rows], budget)
     order = np.lexsort((rng.random(len(open_rows)), stratum[open_rows]))
     ends = np.cumsum(chances[order])
     steps = rng.uniform(1e-6, 1 - 1e-6) + np.arange(min(budget, len(open_rows)))
@@ -27,19 +33,36 @@ def draw(
     return open_rows[drawn], chances[drawn]
 
 
-def _worth(exam: Exam, stratum: np.ndarray) -> np.ndarray:
+def agreement(opinions: np.ndarray) -> np.ndarray:
+    """A number for each way in which a row's label and predicted classes can agree."""
+    return numbered(*(opinions[:, :, None] == opinions[:, None, :]).argmax(axis=2).T)
+
+
+def _worth_of_values(data: EvalSet) -> np.ndarray:
+    """Half of a group's checks follow the squared errors as given, and half go evenly.
+
+    A large one is either a wrong value or much of the true score, and only a check can say which.
+    """
+    given = ((data.opinions[:, 1:] - data.labels[:, None]) ** 2).sum(axis=1)
+    sizes = np.bincount(data.groups)[data.groups]
+    mean = np.bincount(data.groups, given)[data.groups] / sizes
+    # Large groups matter to the overall score, and small ones as much as any to the worst.
+    return (1 + given / mean.clip(np.finfo(float).tiny)) / np.sqrt(np.maximum(sizes, FEWEST_ROWS))
+
+
+def _worth_of_classes(data: EvalSet, stratum: np.ndarray) -> np.ndarray:
     """Neyman's allocation: how far a row's unknown class may move the cells' accuracies.
 
     It guesses that the label is as likely to be right as the models are. A poor guess widens the
     intervals, and biases nothing.
     """
     _, first, sizes = np.unique(stratum, return_index=True, return_counts=True)
-    groups = exam.groups[first]
-    label, *answers = exam.opinions[first].T[:, :, None] == np.arange(len(exam.classes))
-    guess = (1 - NEITHER) * (label + np.mean(answers, axis=0)) / 2 + NEITHER / len(exam.classes)
+    groups = data.groups[first]
+    label, *answers = data.opinions[first].T[:, :, None] == np.arange(len(data.classes))
+    guess = (1 - NEITHER) * (label + np.mean(answers, axis=0)) / 2 + NEITHER / len(data.classes)
 
     def in_cells(shares: np.ndarray) -> np.ndarray:
-        np.add.at(rows := np.zeros(exam.shape), groups, sizes[:, None] * shares)
+        np.add.at(rows := np.zeros(data.shape), groups, sizes[:, None] * shares)
         return rows[groups]
 
     rows = in_cells(guess)

@@ -21,33 +21,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from endebias.metrics.checks import Checks
-from endebias.metrics.exam import Exam, agreement, numbered
+from endebias.metrics.eval_set import EvalSet, numbered
+from endebias.metrics.sample.checks import Checks
+from endebias.metrics.sample.design import agreement
 
 BORROWED, JEFFREYS = 1.0, 0.5
 
 
 class Strata:
-    def __init__(self, exam: Exam, checks: Checks) -> None:
-        stratum = numbered(exam.groups, *exam.opinions.T)
+    def __init__(self, data: EvalSet, checks: Checks) -> None:
+        stratum = numbered(data.groups, *data.opinions.T)
         first = np.unique(stratum, return_index=True)[1]
-        self.groups, self.opinions = exam.groups[first], exam.opinions[first]
+        self.groups, self.opinions = data.groups[first], data.opinions[first]
         self.kinds, self.sizes = agreement(self.opinions), np.bincount(stratum)
-        self.unchecked = np.bincount(stratum, checks.known < 0).astype(int)
+        self.unchecked = np.bincount(stratum, ~checks.known).astype(int)
 
         # Strata × classes: a class's role, and its share of that role's prior.
         roles, every = self.opinions.shape[1] + 1, np.arange(len(first))
-        self.roles = np.full((len(first), len(exam.classes)), roles - 1, np.int8)
+        self.roles = np.full((len(first), len(data.classes)), roles - 1, np.int8)
         for role in reversed(range(roles - 1)):
             self.roles[every, self.opinions[:, role]] = role
-        np.add.at(named := np.ones(exam.shape), (exam.groups[:, None], exam.opinions), 1)
+        np.add.at(named := np.ones(data.shape), (data.groups[:, None], data.opinions), 1)
         named = named[self.groups]  # Other classes share by how often the group's rows name them.
         sharing = np.stack([(named * (self.roles == r)).sum(axis=1) for r in range(roles)], axis=1)
         self.shares = named / np.take_along_axis(sharing, self.roles, axis=1)
 
         lines = checks.sampled
-        where, true = stratum[lines.row], checks.known[lines.row]
-        worth, done = _effective(lines, where), true >= 0
+        where, true = stratum[lines.row], checks.labels[lines.row]
+        worth, done = _effective(lines, where), checks.known[lines.row]
         lent = _effective(lines, self.kinds[where])
         self.skipped, self.skipped_lent = (
             np.bincount(where, each * lines.skipped, len(first))[:, None] for each in (worth, lent)

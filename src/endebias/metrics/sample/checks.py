@@ -5,7 +5,7 @@ the estimates need to know about how the sample was drawn, and they name no mode
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from typing import Self
 
@@ -15,8 +15,8 @@ import pandas as pd
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, notice
 from endebias.data.cells.categories import identity
-from endebias.metrics import design
-from endebias.metrics.exam import Exam
+from endebias.metrics.eval_set import EvalSet, numbered
+from endebias.metrics.sample import design
 
 BILLION = 10**9
 
@@ -34,7 +34,7 @@ class Ticket:
         return f"{fields}-{hashlib.sha256(f'{fields} {identity(label)}'.encode()).hexdigest()[:4]}"
 
     @classmethod
-    def read(cls, text: str, label: str | None) -> Self | None:
+    def read(cls, text: str, label: str | None = None) -> Self | None:
         """None if the text was edited or the label has changed. A row that is gone has no label."""
         try:
             ticket = cls(*(int(field, 16) for field in text.lower()[1:].split("-")[:-1]))
@@ -44,25 +44,29 @@ class Ticket:
 
 
 @dataclass(frozen=True)
-class Decisions:
-    """What decisions files say, line by line."""
-
-    known: np.ndarray  # each row's checked class, or −1
-    rows: np.ndarray  # each line's, or −1 if it is gone
-    tickets: list[Ticket | None]
-    texts: list[str]  # the tickets as written
-
-
-@dataclass(frozen=True)
 class Checks:
-    known: np.ndarray  # each row's checked class, or −1
+    """What is known of the rows' true labels."""
+
+    labels: np.ndarray  # each row's: as checked if it was, and otherwise as given
+    known: np.ndarray  # whether each row was checked
     # A line for each row of a sample, as far as its review has got: the `sample`, the `row`, its
     # `weight` (one over its chance), and how many rows like it were `skipped`.
     sampled: pd.DataFrame
+    tickets: pd.Series  # as written, by row, for every row that somebody has looked at
 
     @classmethod
-    def of(cls, decisions: Decisions) -> Self:
-        known, rows, tickets = decisions.known, decisions.rows, decisions.tickets
+    def of(
+        cls, data: EvalSet, checked: np.ndarray, rows: Sequence[int], texts: Sequence[str]
+    ) -> Self:
+        """`checked` has each row's class or −1, or a quantity's value or NaN.
+
+        `rows` and `texts` are the lines of the decisions: a row, or −1 if it is gone, and its
+        ticket, or "" if it was picked in another way.
+        """
+        known, tickets = (
+            checked >= 0 if data.classes else ~np.isnan(checked),
+            [*map(Ticket.read, texts)],
+        )
         picked = [row for row, ticket in zip(rows, tickets, strict=True) if not ticket]
         lines = pd.DataFrame(
             [(row, *astuple(ticket)) for row, ticket in zip(rows, tickets, strict=True) if ticket],
@@ -70,7 +74,7 @@ class Checks:
             dtype=int,
         ).drop_duplicates(["sample", "place"])
         # A row that was also picked in another way stands for no others.
-        lines.loc[lines.row.isin(picked) & (known[lines.row] >= 0), "row"] = -1
+        lines.loc[lines.row.isin(picked) & known[lines.row], "row"] = -1
         if (outgrown := lines.population < len(known)).any():
             notice(
                 f"The data has {len(known):,} labelled rows, but had "
@@ -80,18 +84,42 @@ class Checks:
         samples = [*_reviewed(lines[~outgrown], known)] or [lines[:0].assign(skipped=0.0)]
         sampled = pd.concat(samples).drop_duplicates("row")
         sampled = sampled.assign(weight=BILLION / sampled.chance)
-        return cls(known, sampled[["sample", "row", "weight", "skipped"]].reset_index(drop=True))
+        sampled = sampled[["sample", "row", "weight", "skipped"]].reset_index(drop=True)
+        seen = pd.Series(texts, rows, object).sort_values(key=lambda t: t != "", kind="stable")
+        seen = seen[seen.index.isin([*np.flatnonzero(known), *sampled.row])]
+        labels = np.where(known, checked, data.labels)
+        return cls(labels, known, sampled, seen[~seen.index.duplicated()])
 
     @property
     def checked(self) -> pd.DataFrame:
-        """The sampled lines that have a class."""
-        return self.sampled[self.known[self.sampled.row] >= 0]
+        """The sampled lines that were checked."""
+        return self.sampled[self.known[self.sampled.row]]
+
+    def weights(self, data: EvalSet) -> np.ndarray:
+        """How many rows each stands for: itself if it is checked, and if sampled, unchecked ones.
+
+        Those are of its group, and for classes they agree with the models as it does. Without a
+        sample the labels are believed, so every row stands for itself.
+        """
+        lines, weights = self.checked, self.known.astype(float)
+        if lines.empty:
+            return np.ones(len(data))
+        # A sample may be unfinished or one of several, so its chances are known only in proportion.
+        samples = lines.groupby("sample").weight
+        shares = lines.weight / samples.transform("mean")
+        shares = (shares * ((~self.known).sum() / len(lines) + 1) - 1).clip(1e-9).to_numpy()
+        block = (
+            numbered(data.groups, design.agreement(data.opinions)) if data.classes else data.groups
+        )
+        unchecked, where = np.bincount(block, ~self.known), block[lines.row]
+        weights[lines.row] += unchecked[where] * shares / np.bincount(where, shares)[where]
+        return weights
 
     def counts(self) -> dict[str, int]:
         return {
             "sampled": len(self.checked),
             "skipped": round(self.sampled.skipped.sum()),
-            "known": int((self.known >= 0).sum()) - len(self.checked),
+            "known": int(self.known.sum()) - len(self.checked),
         }
 
 
@@ -104,7 +132,7 @@ def _reviewed(lines: pd.DataFrame, known: np.ndarray) -> Iterator[pd.DataFrame]:
     for _, sample in lines.sort_values("place").groupby("sample"):
         gone = np.cumsum(sample.row < 0)
         sample = sample.assign(place=sample.place - gone)[sample.row >= 0]
-        done = known[sample.row] >= 0
+        done = known[sample.row]
         lead = np.r_[0, 2 * np.cumsum(done) - sample.place]
         stop = len(lead) - 1 - lead[::-1].argmax()
         if strays := done[stop:].sum():
@@ -118,20 +146,29 @@ def _reviewed(lines: pd.DataFrame, known: np.ndarray) -> Iterator[pd.DataFrame]:
 
 
 def next_sample(
-    exam: Exam, checks: Checks | None, budget: int, seed: int
+    data: EvalSet, checks: Checks | None, budget: int, seed: int
 ) -> tuple[np.ndarray, list[str]]:
-    """Rows that nobody has looked at, and their tickets."""
-    open_rows = np.arange(len(exam.labels))
+    """Rows that nobody has looked at, in the order in which to check them, and their tickets."""
+    open_rows = np.arange(len(data))
     if checks:
-        open_rows = np.setdiff1d(open_rows[checks.known < 0], checks.sampled.row)
+        open_rows = np.setdiff1d(open_rows[~checks.known], checks.sampled.row)
     if not len(open_rows):
         raise EndebiasError("Every row has been looked at, so there is none left to draw.")
     rng = np.random.default_rng([seed, len(open_rows)])
-    rows, chances = design.draw(exam, open_rows, budget, rng)
+    rows, chances = design.draw(data, open_rows, budget, rng)
     sample = int(hashlib.sha256(rows.tobytes() + chances.tobytes()).hexdigest()[:6], 16)
     tickets = (
-        Ticket(sample, place, len(exam.labels), int(np.ceil(chance * BILLION)))
+        Ticket(sample, place, len(data), int(np.ceil(chance * BILLION)))
         for place, chance in enumerate(chances, 1)
     )
-    labels = np.array(exam.classes, object)[exam.labels[rows]]
-    return rows, [ticket.text(label) for ticket, label in zip(tickets, labels, strict=True)]
+    return rows, [ticket.text(_label(data, row)) for ticket, row in zip(tickets, rows, strict=True)]
+
+
+def broken_tickets(data: EvalSet, rows: Sequence[int], texts: Sequence[str]) -> np.ndarray:
+    """Which were edited, or are on a row whose label has changed. A row of −1 has no label."""
+    lines = zip(texts, (None if row < 0 else _label(data, row) for row in rows), strict=True)
+    return np.array([bool(text) and not Ticket.read(text, label) for text, label in lines], bool)
+
+
+def _label(data: EvalSet, row: int) -> str:
+    return data.classes[data.labels[row]] if data.classes else f"{data.labels[row]:.12g}"
