@@ -18,17 +18,18 @@ methods:
 inferred_rules: []
 two_d: [paper, paper_20, nearest]
 
-# END's Appendix B fixes the settings, so only tau is searched. Its `jtt` has the 50 copies.
-training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: bfloat16,
-  per_dataset: [{dataset: celeba, epochs: 50}]}
+# END's Appendix B fixes the settings, so only the epoch, tau and the number of snapshots are chosen.
+training: {epochs: 300, batch_size: 64, optimiser: sgd, decay: none, precision: bfloat16, patience: 50,
+  per_dataset: [{dataset: celeba, epochs: 50, patience: 10}]}
 erm: {lr: 0.001, weight_decay: 0.0001, per_dataset: [{dataset: celeba, lr: 0.0001}]}
 gce: {lr: 0.001, weight_decay: 0.0001, q: 0.7, per_dataset: [{dataset: celeba, lr: 0.0001}]}
 lff: {optimiser: adam, lr: 0.0001, weight_decay: 0.0001, q: 0.001}
 jtt: {lr: 1.0e-05, weight_decay: 1.0, first_epochs: 50, copies: 50,
   per_dataset: [{dataset: celeba, weight_decay: 0.1, first_epochs: 1}]}
 # At the paper's temperature of 1, entropy stops marking the rare rows; `make rehearsal` shows it.
+# At 0.1 the noise adds up to as much in 50 epochs, so validation rows say how many snapshots count.
 identifier: {lr: 0.001, weight_decay: 0.0001, regulariser: 0.3, temperature: 0.1, epochs: 50,
-  batch_size: 64, evaluate_every: 5, decay: none,
+  batch_size: 64, evaluate_every: 5, decay: none, snapshots: validated,
   per_dataset: [{dataset: celeba, lr: 0.05, regulariser: 0.001, epochs: 5, evaluate_every: 1}]}
 tau: [0.01, 0.05, 0.1]
 end: {lr: 1.0e-05, weight_decay: 1.0, copies: 100,
@@ -50,7 +51,7 @@ regression:
   repeats: 5
   noise: 0.0
   methods: {baselines: [erm, hard], end: [end]}
-  training: {epochs: 200, batch_size: 256, optimiser: adam, decay: none, precision: bfloat16}
+  training: {epochs: 200, batch_size: 256, optimiser: adam, decay: none, precision: bfloat16, patience: 50}
   erm: {lr: 0.001, weight_decay: 0.0001}
   hard: {lr: 0.001, weight_decay: 0.0001, first_epochs: 200, rows: 500, copies: 2}
   # At the paper's learning rate of 0.1 the network dies; `make rehearsal` shows it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
@@ -22,6 +22,7 @@ from stages.common import all_params, param, run
 from stages.common.cell import Cell
 from stages.common.schema import DatasetEntry, Rate, Runtime, Taus
 
+T = TypeVar("T", bound=Trial)
 Names = Annotated[list[str], Field(min_length=1)]
 Reports = list[Literal["papers"]]  # DVC switches a stage off by an empty list.
 ROBUST = ["robust", "robust_given_attribute"]
@@ -101,7 +102,8 @@ def check_section(prefix: str, kinds: dict[str, Any], others: Iterable[str] = ()
         param(prefix + key, kind)
 
 
-def check_trials(cell: Cell, section: str, kind: type[Trial]) -> None:
+def check_trials(cell: Cell, section: str, kind: type[T]) -> T:
+    """The first trial of the section, if all are valid."""
     try:
         grid = trials(kind, cell.data, cell.section("training"), cell.section(section))
     except ValidationError as error:
@@ -115,6 +117,7 @@ def check_trials(cell: Cell, section: str, kind: type[Trial]) -> None:
         ) from error
     if kind is steps.Identifier and len(grid) > 1:
         raise EndebiasError(f"{cell.key(section)} takes single values; the search is over tau.")
+    return grid[0]
 
 
 def check_experiment(
@@ -128,8 +131,15 @@ def check_experiment(
     check_names("ablation", lists.get("ablations", []), set(steps.VARIANTS) - {"end"})
     check_names("robust method", lists.get("robust", []), ROBUST)
     for cell in cells:
-        check_trials(cell, "identifier", steps.Identifier)
-        check_trials(cell, "end", steps.Settings)
+        identifier = check_trials(cell, "identifier", steps.Identifier)
+        final = check_trials(cell, "end", steps.Settings)
+        if identifier.snapshots == "validated" and (
+            cell.regression or not final.chooses_in_training
+        ):
+            raise EndebiasError(
+                f"{cell.key('identifier')}.snapshots: `validated` reads the validation groups, "
+                "so it needs classes, and a final model that reads them too: set its patience."
+            )
         for name in [*lists["baselines"], *lists.get("robust", [])]:
             check_trials(cell, name, plugins.load("methods", name).Settings)
 

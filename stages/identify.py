@@ -9,6 +9,7 @@ from endebias.core.data import TRAIN
 from endebias.core.files import atomic_folder
 from endebias.end import steps
 from endebias.study.common.trials import trials
+from endebias.study.runs.identifier import identify
 from endebias.study.runs.run import all_members
 from endebias.training.trainer import Trainer, teams
 from stages.common import provenance, run
@@ -33,7 +34,7 @@ def main(scenario: str, rate: str, variant: str) -> None:
         watched = replace(task, watched=variant == "end")
         for team in teams(task, all_members(task, grid)):
             trainer = Trainer(watched, team)
-            snapshots, network = steps.identify(trainer)
+            snapshots, network = identify(trainer, cell.truth())
             for member, outputs in zip(team, snapshots, strict=True):
                 np.save(folder / f"repeat{member.repeat}.npy", outputs)
             if team[0].repeat == 0 and task.classes:  # For Figure 4.

@@ -20,6 +20,7 @@ from endebias.training.devices import choose_device, tune_process
 from endebias.training.task import Task
 from stages.common import param
 from stages.common.cell import Cell
+from stages.common.code import file_hash
 from stages.common.schema import Runtime
 
 
@@ -36,7 +37,9 @@ def checkpoints(*identity: object) -> Iterator[Checkpoints]:
     project = [
         m for n, m in sys.modules.items() if n.startswith(("endebias", "stages", "__main__"))
     ]
-    code = digest(sorted({Path(file) for m in project if (file := getattr(m, "__file__", None))}))
+    code = sorted(
+        {file_hash(Path(file)) for m in project if (file := getattr(m, "__file__", None))}
+    )
     key = repr((identity, param("seed", NonNegativeInt), code, torch.__version__))
     folder = Path("data/checkpoints", hashlib.sha256(key.encode()).hexdigest()[:24])
     yield Checkpoints(folder, param("runtime", Runtime).checkpoint_seconds)

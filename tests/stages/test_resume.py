@@ -37,7 +37,7 @@ def test_a_checkpoint_of_another_run_is_never_used(change, killed, tmp_path):
         checkout.set({"profile.identifier.lr": 0.02})
     elif change == "code":
         with (checkout.path / "src/endebias/training/losses.py").open("a") as module:
-            module.write("# edited\n")
+            module.write("EDITED = True\n")
     else:
         shutil.copy(
             checkout.path / CELL / "0.3/labels/labels.npz", checkout.path / CELL / "0.2/labels"

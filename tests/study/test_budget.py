@@ -11,9 +11,10 @@ from endebias.core.data import TRAIN, VALIDATION
 from endebias.core.settings import Trial
 from endebias.end import steps
 from endebias.metrics.scores import worst_group_accuracy
-from endebias.study.common.records import Scores
+from endebias.study.common.records import RunInfo, Scores
 from endebias.study.mechanism import trace
 from endebias.study.runs.affinity import SequenceEncoder
+from endebias.study.runs.identifier import useful_snapshots
 from endebias.study.runs.run import _winners
 from endebias.training import loop
 from endebias.training.devices import seeded
@@ -44,6 +45,31 @@ def test_a_search_on_the_first_repeat_gives_the_full_searchs_scores(tmp_path):
     best = worst_group_accuracy(full.validation[1].argmax(-1), held.target, held.group).argmax()
     np.testing.assert_array_equal(once.test[0, best], full.test[1, best])
     assert np.isnan(np.delete(once.test[0], best, axis=0)).all()
+
+
+@pytest.mark.parametrize("stacked", [True, False])
+def test_patience_stops_after_the_best_epoch_and_scores_only_that_one(stacked, tmp_path):
+    task, truth = toy()
+    task, grid = task if stacked else one_network_at_a_time(task), {"epochs": 30, "lr": [0.01, 0.1]}
+    run("erm", task, truth, tmp_path / "full", **grid)
+    run("erm", task, truth, tmp_path / "short", **grid, patience=3)
+    full, short = (Scores.read(tmp_path / name, 1) for name in ("full", "short"))
+    held = truth[task.observed.rows(1, VALIDATION)]
+    best = worst_group_accuracy(short.validation.argmax(-1), held.target, held.group).argmax(1)
+    assert best.max() + 1 + 3 <= len(short.epochs) < 30
+    for trial, epoch in enumerate(best):
+        np.testing.assert_array_equal(short.test[trial, epoch], full.test[trial, epoch])
+        assert np.isnan(np.delete(short.test[trial], epoch, axis=0)).all()
+    assert RunInfo.read(tmp_path / "short").chosen_in_training()
+    assert not RunInfo.read(tmp_path / "full").chosen_in_training()
+
+
+def test_snapshots_count_until_the_noise_drowns_them():
+    rng, rare = np.random.default_rng(0), np.arange(2000) < 500
+    gaps = np.where(rare, 1.0, 3.0) + rng.normal(size=(6, 2000)) * np.c_[[1, 1, 1, 30, 30, 30]]
+    snapshots = np.stack([gaps, np.zeros_like(gaps)], axis=-1)
+    assert useful_snapshots(snapshots, rare) == 3
+    assert useful_snapshots(snapshots, np.zeros(2000, bool)) == 6
 
 
 def test_a_repeat_that_lacks_the_best_trial_takes_the_next():

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from endebias.core.errors import EndebiasError
+from endebias.study.common.records import Scores
 from endebias.training.checkpoints import Checkpoints
 from tests.toy_task import METHODS, run, toy
 
@@ -29,6 +30,14 @@ def test_a_run_stopped_at_every_epoch_ends_with_the_same_weights(name, tmp_path)
             continue
     assert stops >= 4
     assert resumed == run(name, *toy(), tmp_path / "unbroken")
+
+
+def test_a_run_that_stopped_early_is_not_resumed(tmp_path):
+    plan = {"epochs": 30, "patience": 2}
+    run("erm", *toy(checkpoints=Checkpoints(tmp_path, 0)), tmp_path / "first", **plan)
+    run("erm", *toy(checkpoints=Interrupting(tmp_path, 0)), tmp_path / "again", **plan)
+    first, again = (Scores.read(tmp_path / name, 0).epochs for name in ("first", "again"))
+    assert len(first) == len(again) < 30
 
 
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.99])

@@ -1,6 +1,7 @@
 """A network that is not learning stops early, with the cause."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -58,6 +59,41 @@ def test_a_network_that_is_sure_of_one_class_stops_though_its_logits_follow_the_
     network.output_bias().data[..., 0] = 20
     with pytest.raises(EndebiasError, match=r"epoch 10 of .*sure of one class"):
         trainer.fit(network)
+
+
+def collapsing(trainer, value, member=slice(None), at=3):
+    """A network and a loss under which its last layer becomes `value` in epoch `at`."""
+    network, steps = trainer.network(), count(1)
+
+    def loss(batch, rows):
+        if next(steps) > (at - 1) * 400 // trainer.settings.batch_size:
+            network.weights[1].data[member] = value
+        return trainer.plain_loss(network)(batch, rows) * (network.weights[1][:, :1, 0] != 0)
+
+    return network, loss
+
+
+@pytest.mark.parametrize("value", [0, np.nan])
+def test_a_network_that_learnt_and_then_collapsed_stops_and_keeps_its_epochs(value, capsys):
+    trial = Trial(epochs=40, batch_size=40, lr=0.05, momentum=0)
+    trainer = Trainer(watched()[0], [Member(0, 0, trial)])
+    record = trainer.fit(*collapsing(trainer, value))
+    assert record.epochs == [1, 2]
+    assert np.array_equal(record.validation, trainer.fit().validation[:, :2])
+    assert "epochs before epoch 3" in capsys.readouterr().err
+
+
+def test_a_weight_decay_that_ends_in_constant_outputs_loses_no_trial(tmp_path):
+    task, truth = watched()
+    run("erm", task, truth, tmp_path / "run", lr=0.05, weight_decay=3, momentum=0, epochs=400)
+    assert not RunInfo.read(tmp_path / "run").failures
+    assert Scores.read(tmp_path / "run", 0).epochs[-1] < 100
+
+
+def test_a_team_goes_on_when_one_member_collapses():
+    trial = Trial(epochs=20, batch_size=40, lr=0.05, momentum=0)
+    trainer = Trainer(watched()[0], [Member(0, 0, trial), Member(1, 0, trial)])
+    assert len(trainer.fit(*collapsing(trainer, 0, member=1)).epochs) == 20
 
 
 def test_learning_the_opposite_labels_or_the_median_beats_a_constant():

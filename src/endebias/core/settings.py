@@ -22,6 +22,12 @@ class Schedule(Strict):
     epoch_steps: PositiveInt | None = None  # a fixed length, however many rows are oversampled
     rows_per_protein: PositiveInt = 1  # that enter a batch together, and share its encoding
     search: Literal["every_repeat", "first_repeat"] = "every_repeat"
+    patience: PositiveInt | None = None  # epochs without a better validation score, then stop
+
+    @property
+    def chooses_in_training(self) -> bool:
+        """Whether clean, grouped validation rows decide what trains, so no other rule can apply."""
+        return self.patience is not None or self.search == "first_repeat"
 
 
 class Trial(Schedule):

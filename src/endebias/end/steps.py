@@ -5,7 +5,7 @@ Its three steps are `identify`, `scf.select` and `debias`.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import torch
@@ -15,13 +15,15 @@ from torch import Tensor
 from endebias.core.data import TRAIN
 from endebias.core.settings import Trial
 from endebias.end import scf
-from endebias.end.options import IdentifierOptions
 from endebias.training import losses
 from endebias.training.loop import Observer
 from endebias.training.networks import Network
 from endebias.training.recorder import Record
 from endebias.training.task import Task
 from endebias.training.trainer import Member, Trainer
+
+if TYPE_CHECKING:
+    from endebias.end.options import IdentifierOptions
 
 
 class Identifier(Trial):
@@ -31,6 +33,8 @@ class Identifier(Trial):
     loss: Literal["mae", "cross_entropy"] = "mae"
     regulariser: NonNegativeFloat = 0.3
     temperature: PositiveFloat = 1.0
+    # `validated` keeps the first few: as many as best mark the rare groups' validation rows.
+    snapshots: Literal["all", "validated"] = "all"
     # With Adam, before sampling, for a network that has no pretrained weights to start from.
     burn_in_epochs: NonNegativeInt = 0
     burn_in_lr: PositiveFloat = 1e-3
@@ -91,7 +95,7 @@ def debias(trainer: Trainer, sets: dict[tuple[int, float], np.ndarray]) -> Recor
     return trainer.oversample(trainer.tensor(chosen))
 
 
-def row_uncertainty(task: Task, options: IdentifierOptions, batch_size: int) -> np.ndarray:
+def row_uncertainty(task: Task, options: "IdentifierOptions", batch_size: int) -> np.ndarray:
     """Each training row's uncertainty, from an identifier with the library's settings."""
     settings = Identifier(
         epochs=options.epochs, lr=options.lr, batch_size=batch_size, weight_decay=1e-4

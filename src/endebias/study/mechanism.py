@@ -12,6 +12,7 @@ from endebias.core.data import TRAIN, VALIDATION, Truth
 from endebias.core.settings import Strict
 from endebias.end import scf, steps
 from endebias.study.evaluation.classification import composition, is_minority
+from endebias.study.runs.identifier import in_rare_groups
 from endebias.training.networks import Network
 from endebias.training.task import Task
 from endebias.training.trainer import Member, Trainer
@@ -47,7 +48,7 @@ def trace(task: Task, settings: steps.Identifier, truth: Truth) -> Iterator[dict
     [snapshots], _ = steps.identify(trainer, (TRAIN, VALIDATION))
     train, validation = truth[trainer.rows(TRAIN)], truth[trainer.rows(VALIDATION)]
     labels, rare = task.observed.labels[0, trainer.rows(TRAIN)], is_minority(train)
-    flipped, rare_groups = labels != train.target, train.group[rare]
+    flipped = labels != train.target
     for count, latest in enumerate(snapshots, 1):
         entropy, held_out = np.split(scf.uncertainty(snapshots[:count]), [len(labels)])
         answers = latest[: len(labels)].argmax(-1)
@@ -55,7 +56,7 @@ def trace(task: Task, settings: steps.Identifier, truth: Truth) -> Iterator[dict
             "snapshots": count,
             "rare_rows": rare.mean(),
             "rare_auc": roc_auc_score(rare, entropy),
-            "validation_rare_auc": roc_auc_score(np.isin(validation.group, rare_groups), held_out),
+            "validation_rare_auc": roc_auc_score(in_rare_groups(validation, train), held_out),
             "flips_learnt": (answers == labels)[flipped].mean() if flipped.any() else np.nan,
         }
         for tau in TAUS:

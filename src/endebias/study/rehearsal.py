@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from endebias.core.data import TRAIN, VALIDATION, Truth
 from endebias.core.settings import Strict
 from endebias.end import scf, steps
-from endebias.study.evaluation.classification import is_minority
+from endebias.study.runs.identifier import in_rare_groups
 from endebias.training.task import Task
 from endebias.training.trainer import Member, Trainer
 from endebias.training.vitals import NotLearning
@@ -46,7 +46,7 @@ def curve(task: Task, settings: steps.Identifier, truth: Truth) -> Iterator[dict
 
 
 def _class_scores(logits: np.ndarray, validation: Truth, train: Truth) -> dict[str, float]:
-    rare = np.isin(validation.group, train.group[is_minority(train)])
+    rare = in_rare_groups(validation, train)
     return {
         "common_accuracy": (logits.argmax(-1) == validation.target)[~rare].mean(),
         "rare_auc": roc_auc_score(rare, scf.uncertainty(logits[None])),

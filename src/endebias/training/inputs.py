@@ -57,7 +57,7 @@ class Streamed:
 def open_images(path: Path, device: torch.device) -> Inputs:
     """Pixels or activations: on the GPU if they take under half its free memory, else streamed."""
     streamed = Streamed(path, device)
-    if device.type != "cuda" or path.stat().st_size > torch.cuda.mem_get_info(device)[0] / 2:
+    if device.type != "cuda" or path.stat().st_size > torch.cuda.mem_get_info(device.index)[0] / 2:
         return streamed
     stored = np.load(path, mmap_mode="r")
     values = torch.empty(stored.shape, dtype=getattr(torch, stored.dtype.name), device=device)

@@ -29,6 +29,9 @@ class Observer:
     def __call__(self, epoch: int) -> None:
         raise NotImplementedError
 
+    def has_seen_enough(self, epoch: int) -> bool:
+        return False
+
 
 def train(
     model: nn.Module,
@@ -52,12 +55,14 @@ def train(
     """
     done = 0
     if checkpoints and (saved := checkpoints.load(name)):
-        done = saved["epoch"]
+        done = schedule.epochs if saved["finished"] else saved["epoch"]
         model.load_state_dict(saved["model"])
         optimiser.load_state_dict(saved["optimiser"])
         if observer:
             observer.state = saved["observer"]
-        tqdm.write(f"Resuming {name} after epoch {done}.", sys.stderr)
+        if vitals:
+            vitals.learnt = set(saved["learnt"])
+        tqdm.write(f"Resuming {name} after epoch {saved['epoch']}.", sys.stderr)
 
     for epoch in trange(done + 1, schedule.epochs + 1, desc=name, leave=False, disable=None):
         order = epoch_order(len(rows), counts, seed, epoch)
@@ -77,18 +82,40 @@ def train(
                 optimiser.step(lr_factor)
                 total = total + value.detach()
         # Once an epoch, as reading a value waits for the GPU.
-        causes = dict.fromkeys(positions(~total.isfinite()), DIVERGED)
-        if causes := causes or (vitals(epoch) if vitals else {}):
-            raise NotLearning({m: f"In epoch {epoch} of {name}, {c}." for m, c in causes.items()})
+        diverged = dict.fromkeys(positions(~total.isfinite()), DIVERGED)
+        causes = diverged or (vitals(epoch) if vitals else {})
+        recorded = observer is not None and epoch > schedule.evaluate_every
+        learnt = vitals.learnt if vitals and recorded else set()
+        collapsed = _all_have_collapsed(causes, total.numel(), learnt, f"epoch {epoch} of {name}")
 
-        finished = epoch == schedule.epochs
-        if observer and (finished or epoch % schedule.evaluate_every == 0):
+        finished = collapsed or epoch == schedule.epochs
+        if observer and not collapsed and (finished or epoch % schedule.evaluate_every == 0):
             observer(epoch)
+            finished = finished or observer.has_seen_enough(epoch)
         if checkpoints and checkpoints.due(name, finished):
-            state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
-            checkpoints.save(
-                name, state | {"epoch": epoch, "observer": observer and observer.state}
-            )
+            state = {
+                "epoch": epoch,
+                "finished": finished,
+                "model": model.state_dict(),
+                "optimiser": optimiser.state_dict(),
+                "observer": observer and observer.state,
+                "learnt": vitals and sorted(vitals.learnt),
+            }
+            checkpoints.save(name, state)
+        if finished:
+            break
+
+
+def _all_have_collapsed(causes: dict[int, str], members: int, learnt: set[int], when: str) -> bool:
+    """A member that has `learnt` keeps its recorded epochs, whatever befalls it. Others fail."""
+    if len(causes) == members and learnt.issuperset(causes):
+        tqdm.write(f"The epochs before {when} are kept. In it, {causes[0]}.", sys.stderr)
+        return True
+    # While its team goes on, a diverged member would record NaN.
+    failed = {m: cause for m, cause in causes.items() if m not in learnt or cause == DIVERGED}
+    if failed:
+        raise NotLearning({m: f"In {when}, {cause}." for m, cause in failed.items()})
+    return False
 
 
 def epoch_order(size: int, counts: np.ndarray | None, seed: int, epoch: int) -> np.ndarray:

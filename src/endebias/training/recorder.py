@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from endebias.core.data import TEST, VALIDATION
+from endebias.core.settings import Schedule
 from endebias.training.loop import Observer
 from endebias.training.networks import Network
 
@@ -66,14 +68,15 @@ _judge: ContextVar[Judge | None] = ContextVar("judge", default=None)
 
 
 class Recorder(Observer):
-    """A `sparing` one scores the test rows only at the judge's epoch, and leaves NaN elsewhere."""
+    """If the judge chooses in training, only its epoch gets test scores, and the others NaN."""
 
     def __init__(
-        self, network: Network, scores: Callable[[int], np.ndarray], stacked: bool, sparing: bool
+        self, network: Network, scores: Callable[[int], np.ndarray], stacked: bool, plan: Schedule
     ) -> None:
         self.network, self.scores, self.stacked = network, scores, stacked
         self.judge = _judge.get()
-        self.sparing = sparing and self.judge is not None
+        self.sparing = plan.chooses_in_training and self.judge is not None
+        self.patience = plan.patience if self.judge else None
         self.state = {"validation": [], "test": [], "epochs": [], "best": {}, "weights": {}}
 
     def __call__(self, epoch: int) -> None:
@@ -87,6 +90,12 @@ class Recorder(Observer):
                 self.state["best"][member] = float(merit), epoch
                 self.state["weights"][member] = self._weights(member)
 
+    def has_seen_enough(self, epoch: int) -> bool:
+        """Members that train together stop together, once all have ceased to improve."""
+        if self.patience is None:
+            return False
+        return all(epoch - best >= self.patience for _, best in self.state["best"].values())
+
     def record(self) -> Record:
         validation = torch.stack(self.state["validation"], 1).numpy()
         last = [self._weights(member) for member in range(len(validation))]
@@ -97,9 +106,13 @@ class Recorder(Observer):
         return record
 
     def _chosen_test(self) -> np.ndarray:
-        self.network.load_state_dict(self.state["weights"][0])
-        chosen = np.equal(self.state["epochs"], self.state["best"][0][1])
-        return np.where(chosen[:, None, None], self.scores(TEST)[:, None], np.nan)
+        kept = [*self.state["weights"].values()]
+        join = torch.stack if self.stacked else itemgetter(0)
+        self.network.load_state_dict({key: join([own[key] for own in kept]) for key in kept[0]})
+        chosen = np.equal.outer(
+            [best for _, best in self.state["best"].values()], self.state["epochs"]
+        )
+        return np.where(chosen[..., None, None], self.scores(TEST)[:, None], np.nan)
 
     def _weights(self, member: int) -> Weights:
         return {

@@ -148,8 +148,9 @@ class Trainer:
     ) -> Record:
         """Train a method's final `network` (part of `module`, if that holds more) and record it."""
         network = network or self.network()
-        sparing = self.settings.search == "first_repeat" and not self.task.stacks
-        recorder = Recorder(network, partial(self._scores, network), self.task.stacks, sparing)
+        recorder = Recorder(
+            network, partial(self._scores, network), self.task.stacks, self.settings
+        )
         loss = loss or self.plain_loss(network)
         self.train(
             "final", module or network, loss, counts=counts, observer=recorder, network=network

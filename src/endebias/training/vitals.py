@@ -46,18 +46,19 @@ class Vitals:
     ) -> None:
         self.network, self.predict, self.labels = network, predict, labels
         self.deadline = ceil(max(GRACE_SHARE * epochs, GRACE_STEPS / epoch_steps))
-        self.learnt = torch.zeros(len(labels), dtype=torch.bool, device=labels.device)
+        self.learnt: set[int] = set()  # the members that have been healthy at least once
 
     def __call__(self, epoch: int) -> dict[int, str]:
-        """What is wrong with each member that has failed."""
+        """What is wrong with each member that is not learning now."""
         if epoch > self.deadline:
             return {}
         outputs = self.predict(self.network)
-        self.learnt |= beats_a_constant(outputs, self.labels)
+        saturated = _is_saturated(outputs)
+        self.learnt.update(positions(beats_a_constant(outputs, self.labels) & ~saturated))
         causes = {}
         if epoch == self.deadline:
-            causes = dict.fromkeys(positions(~self.learnt), NO_BETTER)
-            causes |= dict.fromkeys(positions(_is_saturated(outputs)), SATURATED)
+            causes = {m: NO_BETTER for m in range(len(outputs)) if m not in self.learnt}
+            causes |= dict.fromkeys(positions(saturated), SATURATED)
         if constant := positions(_is_constant(outputs)):
             dead = _is_constant(self.predict(self.network.embed))
             causes |= {member: DEAD if dead[member] else CONSTANT for member in constant}

@@ -29,8 +29,14 @@ class RunInfo(BaseModel):
     def read(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / "run.json").read_bytes())
 
-    def searched_once(self) -> bool:
-        return any(trial.get("search") == "first_repeat" for trial in self.trials.values())
+    def chosen_in_training(self) -> bool:
+        """If so, the rule `groups` has decided what to train, and which epoch has test scores."""
+        shared = {
+            k: v for k, v in self.trials[min(self.trials)].items() if k in Schedule.model_fields
+        }
+        return Schedule(**shared).chooses_in_training
+
+    searched_once = chosen_in_training
 
     def describe(self, trial: int) -> str:
         return describe(self.trials[trial])

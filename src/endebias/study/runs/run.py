@@ -107,11 +107,17 @@ def _merit(scores: np.ndarray, truth: Truth, too_small: Collection[int]) -> np.n
 
 def _write_repeat(entries: list[Result], repeat: int, judge: Judge, folder: Path) -> None:
     chosen_sets = [r.oversampled[i] for _, r, i in entries if r.oversampled is not None]
+    epochs = max((record.epochs for _, record, _ in entries), key=len)
+
+    def padded(scores: np.ndarray) -> np.ndarray:
+        """A trial that stopped early stays as it was. Selection takes the first of equals."""
+        return np.pad(scores, [(0, len(epochs) - len(scores)), (0, 0), (0, 0)], "edge")
+
     scores = Scores(
-        validation=np.stack([record.validation[i] for _, record, i in entries]),
-        test=np.stack([record.test[i] for _, record, i in entries]),
+        validation=np.stack([padded(record.validation[i]) for _, record, i in entries]),
+        test=np.stack([padded(record.test[i]) for _, record, i in entries]),
         trials=np.array([member.trial for member, _, _ in entries]),
-        epochs=np.array(entries[0][1].epochs),
+        epochs=np.array(epochs),
         oversampled=np.array(chosen_sets, bool),
     )
     scores.write(folder, repeat)
