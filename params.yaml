@@ -19,7 +19,11 @@ datasets:
   waterbirds_class_noise: {loader: waterbirds, noise_kind: by_class}
   waterbirds_input_noise: {loader: waterbirds, noise_kind: by_input}
   celeba: {loader: celeba}
-  # For the profile `tuned`: the backbone trains from `first_block` on.
+  # For `published`: a head reads the features as the paper's last layer does.
+  waterbirds_raw: {loader: waterbirds, scaled: false}
+  celeba_raw: {loader: celeba, scaled: false}
+  # For `tuned`: heads alone, or the backbone trains from `first_block` on.
+  waterbirds_frozen: {loader: waterbirds, frozen: true}
   waterbirds_tuned: {loader: waterbirds, first_block: layer4.2.conv3, identifier_only: true}
   waterbirds_deeper: {loader: waterbirds, first_block: layer4.2}
   celeba_tuned: {loader: celeba, first_block: layer4.2.conv3, identifier_only: true}
@@ -45,6 +49,14 @@ datasets:
     ignore: [label_2, label_3]}}
   trec_weak: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
     ignore: [rule_votes]}}
+  labelme: {loader: table, collection: real, options: {target: label, truth: true_label, split: split,
+    ignore: [annotator, all_labels]}}
+  banking77_llm: {loader: table, collection: real, options: {target: label, truth: true_label}}
+  bird_strikes: {loader: table, collection: real, options: {target: label, group: attribute}}
+  loan_grade: {loader: table, collection: real, options: {target: label, group: attribute}}
+  ames_prices: {loader: table, collection: real, options: {target: label, group: attribute, task: regression}}
+  communities_crime: {loader: table, collection: real, options: {target: label, group: black_share_high,
+    task: regression, ignore: [state]}}
 
 # Settings of the 2-D experiment. What an entry leaves out is as in the paper.
 two_d:

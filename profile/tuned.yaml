@@ -10,7 +10,7 @@ backbone: timm/resnet50.tv_in1k
 full_networks: true
 repeats: 3
 methods:
-  baselines: [erm, gce, lff, jtt, jtt_50]
+  baselines: [erm, gce, lff, jtt]
   end: [end]
   ablations: [end_without_mae, end_without_regulariser, end_without_both]
   robust: [robust]
@@ -24,8 +24,6 @@ gce: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0
 lff: {optimiser: adam, lr: [0.00006, 0.00025, 0.001, 0.004, 0.016, 0.064], weight_decay: 0.0001,
   q: [0.001, 0.03, 0.1, 0.4, 0.7]}
 jtt: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [0.2, 1, 5, 25, 100],
-  first_epochs: 3}
-jtt_50: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0],
   first_epochs: 3}
 identifier: {lr: 0.0005, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
   batch_size: 64, decay: none, precision: bfloat16}

@@ -15,8 +15,9 @@ def main(scenario: str) -> None:
     entry = cell.entry
     model = Model(
         backbone=entry.backbone or str(param("profile.backbone")),
-        full_networks=param("profile.full_networks", bool),
+        full_networks=param("profile.full_networks", bool) and not entry.frozen,
         hidden=entry.hidden,
+        scaled=entry.scaled,
         side=entry.side or SIDE,
         first_block=entry.first_block,
         identifier_only=entry.identifier_only,

@@ -17,7 +17,7 @@ from endebias.training.task import feature_task
 from endebias.training.trainer import Trainer
 
 CPU = torch.device("cpu")
-METHODS = [*(name for name in plugins.names("methods") if name != "jtt_50"), "end"]  # It is jtt.
+METHODS = [*plugins.names("methods"), "end"]
 SCHEDULE = {"epochs": 4, "batch_size": 64}
 
 

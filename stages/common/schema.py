@@ -23,6 +23,8 @@ class DatasetEntry(Strict):
     side: PositiveInt | None = None  # of images, in pixels
     first_block: str | None = None  # of the backbone that trains, in a profile that fine-tunes
     identifier_only: bool = False  # Only END's identifier trains it; the other models are heads.
+    frozen: bool = False  # Every model is a head, even in a profile that fine-tunes.
+    scaled: bool = True  # Without, a head reads the features as the backbone gives them.
     hidden: list[PositiveInt] = Field(default_factory=list)
     noise_kind: str | None = None  # the corruption of a scenario that names none
 

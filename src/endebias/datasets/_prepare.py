@@ -30,6 +30,7 @@ class Model(Strict):
     backbone: str
     full_networks: bool  # fine-tune the backbone and train DeepDTA, instead of using fixed features
     hidden: list[int]
+    scaled: bool = True  # whether features are centred and scaled
     side: int = SIDE  # of images, in pixels
     first_block: str | None = None  # of the backbone that trains; all of it if there is none
     identifier_only: bool = False  # trains the backbone, and the other models are heads
@@ -109,7 +110,9 @@ def _write_features(features: np.ndarray, training: np.ndarray, model: Model, fo
     scaling = Scaling.shared(rows, rows.mean(axis=0, dtype=np.float64).astype(np.float32))
     if not scaling.unit:
         raise EndebiasError("All training rows have the same features.")
-    if not model.hidden:
+    if not model.scaled:
+        scaling = Scaling(np.zeros_like(scaling.mean), 1.0)
+    elif not model.hidden:
         scaling = Scaling(scaling.mean, scaling.unit * (features.shape[1] / HEAD_WIDTH) ** 0.5)
     np.save(folder / "features.npy", scaling.apply(features).astype(np.float16))
     np.savez(folder / "scaling.npz", mean=scaling.mean, deviation=scaling.unit)
