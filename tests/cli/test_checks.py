@@ -143,6 +143,47 @@ def test_parquet_keeps_its_types(kind, correct):
     pd.testing.assert_frame_equal(pd.read_parquet("c.parquet"), typed(FIXED))
 
 
+@pytest.mark.parametrize(
+    ("kind", "value"), [("Int64", 412.5), ("int8", 300), ("UInt8", -2), ("int64", 1e25)]
+)
+def test_a_column_too_narrow_for_a_checked_value_is_widened(kind, value, correct):
+    frame = FRAME.assign(y=pd.array(np.arange(12), kind))
+    expected = [value, value, 2, 3, *range(4, 12)]
+    frame.to_parquet("data.parquet")
+    correct("data.parquet", "c.parquet", (value, 3), "--task regression")
+    assert pd.read_parquet("c.parquet").y.tolist() == expected
+    np.savez("data.npz", X=frame[["x"]], y=frame.y.to_numpy(kind.lower()))
+    correct("data.npz", "c.npz", (value, 3), "--task regression")
+    assert np.load("c.npz")["y"].tolist() == expected
+
+
+def test_parquet_keeps_views_of_strings(correct):
+    labels = pa.array(FRAME.y.astype(str).tolist(), pa.string_view())
+    parquet.write_table(pa.table({"x": FRAME.x, "y": labels}), "data.parquet")
+    correct("data.parquet", "c.parquet")
+    assert parquet.read_table("c.parquet")["y"].to_pylist() == FIXED.y.astype(str).tolist()
+
+
+@pytest.mark.parametrize(
+    ("spelling", "decimal", "checked", "written"),
+    [
+        ("2{}.400", "comma", "245.000", "245000"),
+        ("2{},400", "point", "245,000", "245000"),
+        ("2{},4", "comma", "245.125", "245,125"),
+        ("{}.5%", "point", "52.6", "52.6%"),
+        ("{},5%", "comma", "0.526", "52,6%"),
+    ],
+)
+def test_a_checked_value_is_spelt_as_the_data_or_the_page_does(
+    spelling, decimal, checked, written, read
+):
+    FRAME.assign(y=[*map(spelling.format, range(40, 52))]).to_csv("data.csv", sep=";", index=False)
+    Path("d.csv").write_text(f"row;checked\n0;{checked}\n")
+    options = f"--task regression --decimal {decimal} --decisions d.csv --corrected c.csv"
+    read(f"data.csv --target y {options}")
+    assert pd.read_csv("c.csv", sep=";", dtype=str).y[0] == written
+
+
 def test_arrays_keep_their_types(correct):
     np.savez("data.npz", X=FRAME[["x"]], y=FRAME[["y"]].to_numpy("uint8"))
     assert "ends in .npz" in correct("data.npz", "c.csv", status=1).err

@@ -13,6 +13,7 @@ from PIL import Image
 from endebias import EndebiasError
 from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
+from endebias.metrics.checks import Ticket
 from endebias.review.decisions.file import match_decisions
 from endebias.review.decisions.keys import row_keys
 
@@ -198,6 +199,44 @@ def test_among_identical_rows_a_decision_lands_on_one_just_like_its_own(seed, de
     assert len(set(matched.rows)) == len(matched.rows)
     shrunk = frame.a[frame.index.difference(later.index)]
     assert len(matched.lost) == frame.a[lines.row].isin(shrunk).sum()
+
+
+@pytest.mark.parametrize("later", ["one fewer", "by label", "shuffled", "a second round"])
+def test_in_a_corrected_copy_no_decision_moves_to_a_twin(later):
+    frame = pd.concat([FRAME, FRAME], ignore_index=True)
+    more = [7] * (later == "a second round")
+    review(table_of(frame), DECIDED + more)
+    frame.loc[DECIDED, "y"] = frame.y.map(OTHER)
+    changed = {"by label": frame.sort_values("y"), "shuffled": frame.sample(60, random_state=0)}
+    frame = changed.get(later, frame[1:])
+    assert frame.index[found(table_of(frame))].tolist() == DECIDED + more
+
+
+def sample(table, rows, checked):
+    """Writes a sample's file, whose labels are sealed in its tickets."""
+    labels, keys = table.column("y").to_numpy()[rows], row_keys(table, "y")[rows]
+    design = [Ticket(1, n, len(table), 1).text(label) for n, label in enumerate(labels, 1)]
+    lines = pd.DataFrame({"row": rows, "checked": checked, "key": keys, "design": design})
+    lines.to_csv("decisions.csv", index=False)
+
+
+def test_a_sample_of_identical_rows_outlives_a_deletion_and_a_sort():
+    frame, rows = FRAME[["member", "y"]], list(range(1, 30, 2))
+    sample(table_of(frame), rows, "no")
+    assert frame.index[1:][found(table_of(frame[1:]), undecided=True)].tolist() == rows
+    later = frame.sample(30, random_state=0)
+    moved = found(table_of(later), undecided=True)
+    assert later.iloc[moved].to_numpy().tolist() == frame.iloc[rows].to_numpy().tolist()
+    assert len(set(moved)) == len(rows)
+
+
+@pytest.mark.parametrize("sampled", [True, False])
+def test_checks_for_another_table_with_the_same_ids_are_refused(sampled):
+    table, rows = table_of(WITH_ID), list(range(30))
+    sample(table, rows, WITH_ID.y) if sampled else review(table, rows, keep=True)
+    assert found(table) == rows
+    with pytest.raises(EndebiasError, match="other data with the same ids"):
+        found(table_of(WITH_ID.assign(y=np.random.default_rng(0).permutation(WITH_ID.y))))
 
 
 def test_rows_of_arrays():

@@ -1,31 +1,80 @@
 """The values of a quantity that a reviewer typed, and how they are written into a copy."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from endebias.data.cells.categories import as_text, is_missing
-from endebias.data.cells.numbers import numbers, parse_numbers
+from endebias.data.cells.numbers import OTHER, numbers, parse_numbers
 from endebias.data.table import Table
 from endebias.review.decisions.checks import Lines
-from endebias.review.decisions.corrected import Figure
 from endebias.review.decisions.file import Matched
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column writes its numbers."""
+
+    mark: str  # the decimal one
+    percent: bool
+
+    @classmethod
+    def of(cls, table: Table, cells: pd.Series) -> Self:
+        values, pointed = (parse_numbers(t, cells)[0] for t in (table, replace(table, decimal=".")))
+        texts, values = as_text(cells)[~np.isnan(values)], np.nan_to_num(values[~np.isnan(values)])
+        percent = bool(len(texts) and texts.str.endswith("%").mean() > 0.5)
+        shown = (values * 100).round(9) if percent else values
+        marks = texts[np.floor(shown) < shown].str.extract(r"([.,])\d*[^.,]*$")[0].dropna()
+        if len(marks):
+            return cls(marks.iloc[0], percent)
+        is_point = table.decimal != "," and np.array_equal(values, pointed[~np.isnan(pointed)])
+        return cls("." if is_point else ",", percent)
+
+    def text(self, value: float) -> str:
+        digits = f"{value * 100:.13g}%" if self.percent else f"{value:.15g}"
+        return digits.replace(".", self.mark)
 
 
 def of(checks: Sequence[Matched], lines: Lines) -> np.ndarray:
     """For each line of the data, or NaN. A later check overrules an earlier one."""
     checked = np.full(len(lines.table), np.nan)
     for check in checks:
-        table, cells = check.lines, check.checked
-        if table is lines.table:  # Numbers are written there as in the target.
-            table = replace(table, decimal=_mark(table, table.cells[lines.label_columns[0]]))
-        elif not table.decimal and not as_text(cells).str.contains(",").any():
-            table = replace(table, decimal=".")  # As the page writes them.
-        found = check.spread(numbers(table, cells, "Give the right value, or nothing."), np.nan)
+        found = check.spread(_read(check, lines), np.nan)
         checked = np.where(np.isnan(found), checked, found)
     return checked
+
+
+def _read(check: Matched, lines: Lines) -> np.ndarray:
+    """A reviewer may write as the data does, or as the page does: 245.000 may be 245 or 245,000.
+
+    Such readings lie far apart, so the one that is of the size of the data's values is taken.
+    """
+    file, cells, target = check.lines, check.checked, lines.table.cells[lines.label_columns[0]]
+    spelling = Spelling.of(lines.table, target)
+    own = spelling.mark if file is lines.table else file.decimal
+    if not own:
+        own = "," if as_text(cells).str.contains(",").any() else "."
+    values = numbers(replace(file, decimal=own), cells, "Give the right value, or nothing.")
+    given = np.abs(parse_numbers(lines.table, target)[0])
+    sizes = given[given > 0] if (given > 0).any() else np.ones(1)
+    low, high = np.quantile(sizes, [0.01, 0.99])
+
+    def likely(reading: np.ndarray) -> np.ndarray:
+        return (np.abs(reading) > low / 3) & (np.abs(reading) < high * 3)
+
+    kept = np.isclose(np.abs(values), given[check.rows], rtol=1e-12, atol=0)
+    if own != spelling.mark or own != (file.decimal or "."):
+        other = parse_numbers(replace(file, decimal=OTHER[own]), cells)[0]
+        differ = (np.abs(values - other) > 0) & ~kept & (file is not lines.table)
+        if not file.decimal and (unclear := differ & (likely(values) == likely(other))).any():
+            problem = "may hold a decimal mark or thousands. Write it with no mark of thousands."
+            raise file.cell_error(cells, unclear, f"{problem} Add a 0 to three decimals.")
+        values = np.where(differ & likely(other) & ~likely(values), other, values)
+    bare = spelling.percent & ~kept & ~as_text(cells).str.endswith("%").to_numpy(bool)
+    return np.where(bare & likely(values / 100) & ~likely(values), values / 100, values)
 
 
 def filled(lines: Lines, checked: np.ndarray) -> Table:
@@ -35,7 +84,7 @@ def filled(lines: Lines, checked: np.ndarray) -> Table:
     if not bare.any():
         return table
     column = cells.copy()
-    texts = [*map(str, _figures(table, cells, checked[bare]))]
+    texts = [*map(Spelling.of(table, cells).text, checked[bare])]
     column[bare] = checked[bare] if cells.dtype.kind == "f" else texts
     return replace(table, cells=table.cells.assign(**{str(cells.name): column}))
 
@@ -44,19 +93,5 @@ def corrections(lines: Lines, checked: np.ndarray) -> dict[str, dict[int, str]]:
     table, cells = lines.table, lines.table.cells[lines.label_columns[0]]
     same = np.isclose(parse_numbers(table, cells)[0], checked, rtol=1e-12, atol=0)
     differs = ~np.isnan(checked) & ~same
-    figures = _figures(table, cells, checked[differs])
+    figures = map(Spelling.of(table, cells).text, checked[differs])
     return {str(cells.name): dict(zip(cells.index[differs], figures, strict=True))}
-
-
-def _figures(table: Table, cells: pd.Series, values: np.ndarray) -> list[Figure]:
-    mark = _mark(table, cells)
-    return [Figure(f"{value:.15g}".replace(".", mark)) for value in values]
-
-
-def _mark(table: Table, cells: pd.Series) -> str:
-    """The decimal mark by which that column is read."""
-    values, pointed = (parse_numbers(t, cells)[0] for t in (table, replace(table, decimal=".")))
-    marks = as_text(cells)[np.floor(values) < values].str.extract(r"([.,])\d*[^.,]*$")[0].dropna()
-    if len(marks):
-        return marks.iloc[0]
-    return "." if np.array_equal(values, pointed, True) and table.decimal != "," else ","

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from endebias.core.csv import typed_text
 from endebias.core.notices import notice
 from endebias.data.annotations import checked_classes, class_codes
 from endebias.data.cells.categories import as_text, codes, is_missing
@@ -38,15 +39,14 @@ class Lines:
         bare &= ~pd.Series(self.items).duplicated().to_numpy()
         if not checks or not bare.any():
             return table
-        known = list(
-            pd.concat([cells[has] for cells, has in zip(labels, given, strict=True)]).unique()
-        )
-        found = np.full(self.items.max() + 1, -1)
+        known = pd.concat([cells[has] for cells, has in zip(labels, given, strict=True)]).unique()
+        found = np.full(self.items.max() + 1, "", object)
         for check in checks:
-            which = class_codes(check.checked, known)
-            found[check.rows[which >= 0]] = which[which >= 0]
-        texts = np.array([*known, ""], object)[found[self.items]]
-        column = labels[0].mask(bare & (found[self.items] >= 0), texts)
+            which, texts = class_codes(check.checked, list(known)), as_text(check.checked)
+            decided = (which >= 0) | ~is_missing(texts, check.lines.literal)
+            texts = np.where(which < 0, texts.map(typed_text), np.array([*known, ""])[which])
+            found[check.rows[decided]] = texts[decided]
+        column = labels[0].mask(bare & (found[self.items] != ""), found[self.items])
         return replace(table, cells=table.cells.assign(**{target: column}))
 
     def corrections(self, checked: np.ndarray, classes: Sequence[str]) -> dict[str, dict[int, str]]:

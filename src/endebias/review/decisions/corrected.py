@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -23,15 +24,6 @@ from endebias.data.formats.workbooks import table_sheet, with_cells
 from endebias.data.table import Table
 
 Changes = Mapping[str, Mapping[int, str]]  # new text by column, and by the table's index
-
-
-class Figure(str):
-    """A quantity's new text. In a column of numbers it is written as one."""
-
-    @property
-    def number(self) -> int | float:
-        value = float(self.replace(",", "."))
-        return int(value) if value.is_integer() else value
 
 
 def check_format(data: Path, out: Path) -> None:
@@ -54,7 +46,10 @@ def changed_copy(
     elif kind == ".xlsx":
         content = _workbook(table, changes, target)
     elif kind in (".parquet", ".npz"):
-        content = (_parquet if kind == ".parquet" else _arrays)(table, changes)
+        try:
+            content = (_parquet if kind == ".parquet" else _arrays)(table, changes)
+        except pa.ArrowException as error:
+            raise EndebiasError(f"Could not write {out}, so try a .csv: {error}") from error
     else:
         text = read_text(table.path, encoding)
         parts = (_json_lines if kind in JSON_LINES else _delimited)(table, changes, text)
@@ -180,43 +175,53 @@ def _parquet(table: Table, changes: Changes) -> bytes:
     whole = parquet.read_table(table.path)
     for name, texts in changes.items():
         at = [column.strip() for column in whole.column_names].index(name)
-        field, order = whole.field(at), np.arange(len(whole))
-        if pa.types.is_null(field.type):
-            field = field.with_type(pa.string())
-        if pa.types.is_integer(field.type) and _has_fractions(texts):
-            field = field.with_type(pa.float64())
-        order[list(texts)] = len(whole) + np.arange(len(texts))
-        numeric = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
-        written = [str(_typed(text, numeric)) for text in texts.values()]
-        added = pa.array(written, pa.string()).cast(field.type)
-        column = pa.chunked_array([*whole[at].cast(field.type).chunks, added]).take(order)
-        whole = whole.set_column(at, field, column)
+        column, field = _changed_column(whole[at], texts), whole.field(at)
+        whole = whole.set_column(at, field.with_type(column.type), column)
+        if column.type != field.type and (described := whole.schema.pandas_metadata):
+            # pandas would force the column back into its old type.
+            described["columns"] = [c for c in described["columns"] if c["name"] != field.name]
+            metadata = whole.schema.metadata | {b"pandas": json.dumps(described)}
+            whole = whole.replace_schema_metadata(metadata)
     parquet.write_table(whole, file := BytesIO())
     return file.getvalue()
+
+
+def _changed_column(old: pa.ChunkedArray, texts: Mapping[int, str]) -> pa.ChunkedArray:
+    """In the column's own type, or in a wider one if that cannot hold the new values."""
+    kind, order = old.type, np.arange(len(old))
+    order[list(texts)] = len(old) + np.arange(len(texts))
+    numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    added = pa.array([str(_typed(text, numeric)) for text in texts.values()], pa.string())
+    wider = [pa.int64()] * pa.types.is_integer(kind) + [pa.float64()] * numeric
+    for new in [kind, *wider]:
+        with suppress(pa.ArrowException):
+            return pa.chunked_array([*old.cast(new).chunks, added.cast(new)]).take(order)
+    column = pa.chunked_array([*old.cast(pa.string()).chunks, added]).take(order)
+    return column.cast(kind) if pa.types.is_string_view(kind) else column
 
 
 def _arrays(table: Table, changes: Changes) -> bytes:
     with np.load(table.path, allow_pickle=False) as file:
         arrays = dict(file)
     for name, texts in changes.items():
-        values = arrays[name].ravel().tolist()
+        old, values = arrays[name], arrays[name].ravel().tolist()
         typed = dict(zip(as_text(table.cells[name]), values, strict=True))
         for row, text in texts.items():
-            values[row] = typed.get(text, _typed(text, arrays[name].dtype.kind != "U"))
-        kind: Any = str if arrays[name].dtype.kind == "U" else arrays[name].dtype
-        if arrays[name].dtype.kind in "iu" and any(isinstance(t, Figure) for t in texts.values()):
-            kind = np.result_type(kind, np.array(values))
-        arrays[name] = np.array(values, kind).reshape(arrays[name].shape)
+            values[row] = typed.get(text, _typed(text, old.dtype.kind != "U"))
+        new = np.array(values).reshape(old.shape)
+        with np.errstate(all="ignore"):
+            if new.dtype.kind in "iuf" and np.allclose(new.astype(old.dtype), new, 1e-7, 0, True):
+                new = new.astype(old.dtype)
+        arrays[name] = new.astype(float) if new.dtype == object else new
     np.savez(copy := BytesIO(), **arrays)
     return copy.getvalue()
 
 
 def _typed(text: str, numeric: bool) -> str | float:
-    return text.number if numeric and isinstance(text, Figure) else text
-
-
-def _has_fractions(texts: Mapping[int, str]) -> bool:
-    return any(isinstance(_typed(text, True), float) for text in texts.values())
+    """In a column of numbers, a number is written as one."""
+    if not (numeric and re.fullmatch(r"-?\d+([.,]\d+)?(e[+-]\d+)?", text)):
+        return text
+    return int(text) if text.lstrip("-").isdigit() else float(text.replace(",", "."))
 
 
 def _column_finder(above: Sequence[Sequence[str]]) -> Callable[[str], int]:

@@ -20,9 +20,11 @@ from endebias.data.cells.numbers import numbers
 from endebias.data.formats.reading import read_table
 from endebias.data.table import Table, folded
 from endebias.review.decisions.keys import KEY, id_columns
-from endebias.review.decisions.matching import AMBIGUOUS, GONE, Finder, label_hashes
+from endebias.review.decisions.matching import Finder, label_hashes
+from endebias.review.decisions.twins import AMBIGUOUS, GONE, Review
 
 AUDIT_COLUMNS = ("rarity", "p_mislabelled", "check_order")  # audit.csv can serve as the file
+FEWEST_SIGNS = 4  # of lines that together show whether ids mean the same rows
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ def match_decisions(
 ) -> Matched:
     """Lines with nothing under `checked` are dropped, unless `undecided`.
 
+    That is for scoring a sample, where an identical row may also stand in for a deleted one.
     With a row for each label, `items` numbers the item of each.
     """
     lines = read_table(current(path), ["checked"])
@@ -73,7 +76,8 @@ def match_decisions(
     keys = _keys(lines, table)
     rows, keyless = np.full(len(lines), GONE), keys.isna().all(axis=1).to_numpy()
     if not keyless.all():
-        rows[~keyless] = _by_key(lines.take(np.flatnonzero(~keyless)), keys[~keyless], finder)
+        keyed = lines.take(np.flatnonzero(~keyless))
+        rows[~keyless] = _by_key(keyed, keys[~keyless], finder, stand_ins=undecided)
     if keyless.any():
         rows[keyless] = _without_key(lines.take(np.flatnonzero(keyless)), finder, identifier)
     _report_lost(lines, rows, table.path)
@@ -99,7 +103,7 @@ def _keys(lines: Table, table: Table) -> pd.DataFrame:
     return parts
 
 
-def _by_key(lines: Table, keys: pd.DataFrame, finder: Finder) -> np.ndarray:
+def _by_key(lines: Table, keys: pd.DataFrame, finder: Finder, stand_ins: bool) -> np.ndarray:
     rows = np.full(len(lines), GONE)
     for column in keys.column.dropna().unique():
         these = (keys.column == column).to_numpy(bool)
@@ -108,8 +112,8 @@ def _by_key(lines: Table, keys: pd.DataFrame, finder: Finder) -> np.ndarray:
     if (these := keys.path.notna().to_numpy()).any():
         rows[these] = finder.by_picture(keys.path[these], keys.picture[these])
     if (these := keys.cells.notna().to_numpy()).any():
-        stood, labels = _positions(lines)[these], _labels(lines, "label")[these]
-        rows[these] = finder.by_cells(keys[these], stood, labels)
+        review = _review(lines.take(np.flatnonzero(these)))
+        rows[these] = finder.by_cells(keys[these], review, stand_ins)
     return rows
 
 
@@ -167,9 +171,22 @@ def _check_positions(lines: Table, rows: np.ndarray, finder: Finder) -> None:
 
 
 def _doubt_ids(lines: Table, rows: np.ndarray, finder: Finder) -> None:
-    """An id is trusted, but other data may have the same ones."""
-    then, at = _labels(lines, "label"), rows.clip(0)
-    if (odd := (rows >= 0) & (then != 0) & ~finder.holds(at, then)).any():
+    """Other data may have the same ids. Its labels then agree with the file's only by chance."""
+    review = finder.unsealed(_review(lines), [[row] * int(row >= 0) for row in rows])
+    told, at = (rows >= 0) & (review.labels != 0), rows.clip(0)
+    odd = told & ~finder.holds(at, review.labels)
+    strange = odd & ~finder.holds(at, review.checked)
+    # A second round has the corrected copy's labels, but its own changes still fit the original.
+    changes = told & review.changes
+    second_round = changes.sum() > FEWEST_SIGNS and not odd[changes].any()
+    by_chance = 1 - finder.shares(review.labels) - review.changes * finder.shares(review.checked)
+    if strange.sum() >= max(FEWEST_SIGNS, by_chance[told].sum() / 2) and not second_round:
+        raise EndebiasError(
+            f"{lines.path} seems to be for other data with the same ids as {finder.table.path}: "
+            f"{strange.sum():,} of its {told.sum():,} rows have neither the reviewed label nor "
+            "the checked one. If they are the same rows, delete its columns label and design."
+        )
+    if odd.any():
         notice(
             f"{counted(odd.sum(), 'decision')} followed an id to a row with another label than "
             f"was reviewed: {_named(lines, odd, 3)}. That is right if either table is a corrected "
@@ -206,6 +223,12 @@ def _named(lines: Table, which: np.ndarray, most: int = 20) -> str:
     ]
     more = f" and {which.sum() - most:,} more" if which.sum() > most else ""
     return f"in {lines.path}, {', '.join(each)}{more}"
+
+
+def _review(lines: Table) -> Review:
+    tickets = as_text(lines.column("design")) if lines.match("design") else [""] * len(lines)
+    labels, checked = _labels(lines, "label"), _labels(lines, "checked")
+    return Review(_positions(lines), labels, checked, np.array(tickets, object))
 
 
 def _positions(lines: Table) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PureWindowsPath
 
@@ -12,10 +12,12 @@ import pandas as pd
 from endebias.core.csv import typed_text
 from endebias.data.cells.categories import as_text
 from endebias.data.table import TEXT, Table
+from endebias.metrics.checks import Ticket
 from endebias.review.decisions.hashes import cell_hashes, row_hashes, value_hashes
 from endebias.review.decisions.keys import picture_column, picture_hashes
+from endebias.review.decisions.twins import AMBIGUOUS, GONE, Review, Twins
 
-GONE, AMBIGUOUS = -1, -2  # in place of a row
+ANOTHER_LABEL = 1  # the hash of no row's label
 MOST_RELABELLINGS = 10_000
 
 
@@ -62,29 +64,58 @@ class Finder:
             found.append(_only([r for r, n in zip(copies, shared, strict=True) if n == longest]))
         return np.array(found, int)
 
-    def by_cells(self, keys: pd.DataFrame, stood: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """`keys` are split by `KEY`. `stood` and `labels` are each row's when it was reviewed."""
+    def by_cells(self, keys: pd.DataFrame, review: Review, stand_ins: bool) -> np.ndarray:
+        """`keys` are split by `KEY`. See `Twins.follow` for `stand_ins`."""
         wanted = np.array([int(text, 16) for text in keys.cells], np.uint64)
         occurrence, size = (keys[n].fillna("1").to_numpy(int) for n in ("occurrence", "twins"))
-        hashes = self._hashes_like(wanted)
+        hashes, stood = self._hashes_like(wanted), review.stood
         places = _places(hashes.tolist())
+        alike = [places.get(value, []) for value in wanted.tolist()]
         found = np.full(len(keys), GONE)
-        for line, value in enumerate(wanted.tolist()):
-            if twins := places.get(value):
-                intact = occurrence[line] <= size[line] == len(twins)
-                found[line] = twins[occurrence[line] - 1] if intact else AMBIGUOUS
-        if (found != stood)[found >= 0].any():
-            return self._twins_by_label(found, size > 1, labels, wanted, places)
+        for line, rows in enumerate(alike):
+            if rows:
+                intact = occurrence[line] <= size[line] == len(rows)
+                found[line] = rows[occurrence[line] - 1] if intact else AMBIGUOUS
         unsure = np.flatnonzero((found < 0) & (stood >= 0) & (stood < len(hashes)))
-        if len(unsure) and len(self.label_columns) > 1:
+        if (found == stood)[found >= 0].all() and len(unsure) and len(self.label_columns) > 1:
             same = unsure[self._relabelled(wanted[unsure], hashes, stood[unsure])]
             found[same] = stood[same]
-        return found
+        if (found == stood).all() or (size == 1).all():
+            return found
+        twins = Twins(
+            self.unsealed(review, alike), wanted, occurrence, size, alike, self._labels[0]
+        )
+        return twins.follow(found, stand_ins)
+
+    def unsealed(self, review: Review, candidates: Sequence[Sequence[int]]) -> Review:
+        """A sampled line hides its label, but its ticket tells it among those of some rows."""
+        labels = review.labels.copy()
+        columns = [as_text(self.table.cells[name]).to_numpy() for name in self.label_columns]
+        for line in np.flatnonzero((review.tickets != "") & (labels == 0)):
+            rows, ticket = list(candidates[line]), review.tickets[line]
+            given = {
+                text: label
+                for texts, hashes in zip(columns, self._labels, strict=True)
+                for text, label in zip(texts[rows], hashes[rows], strict=True)
+            }
+            if Ticket.read(ticket, None):
+                fitting = (label for text, label in given.items() if Ticket.read(ticket, text))
+                labels[line] = next(fitting, ANOTHER_LABEL)
+        return replace(review, labels=labels)
+
+    def shares(self, labels: np.ndarray) -> np.ndarray:
+        """How often the target has each of these labels."""
+        usual = pd.Series(self._labels[0]).value_counts(normalize=True)
+        return usual.reindex(labels, fill_value=0).to_numpy()
+
+    @cached_property
+    def _labels(self) -> list[np.ndarray]:
+        return [label_hashes(self.table, self.table.cells[name]) for name in self.label_columns]
 
     @cached_property
     def _votes(self) -> pd.MultiIndex:
-        votes = [label_hashes(self.table, self.table.cells[name]) for name in self.label_columns]
-        return pd.MultiIndex.from_arrays([np.tile(self.items, len(votes)), np.concatenate(votes)])
+        items = np.tile(self.items, len(self._labels))
+        return pd.MultiIndex.from_arrays([items, np.concatenate(self._labels)])
 
     def _hashes_like(self, wanted: np.ndarray) -> np.ndarray:
         """The rows' hashes, without a column that was added since, such as one of notes."""
@@ -97,26 +128,6 @@ class Finder:
             if (count := np.isin(wanted, without).sum()) > most and count == len(wanted):
                 best, most = without, count
         return best
-
-    def _twins_by_label(
-        self,
-        found: np.ndarray,
-        is_twin: np.ndarray,
-        labels: np.ndarray,
-        wanted: np.ndarray,
-        places: dict[Hashable, list[int]],
-    ) -> np.ndarray:
-        """Identical rows may have changed places. Those that share a label too are all one."""
-        ours = label_hashes(self.table, self.table.cells[self.label_columns[0]])
-        swapped = is_twin & (found >= 0) & (ours[found.clip(0)] != labels)
-        taken, moved = set(found[~swapped]), {}
-        for line in np.flatnonzero(swapped):
-            if (key := (found[line], labels[line])) not in moved:
-                alike = (row for row in places[int(wanted[line])] if ours[row] == labels[line])
-                moved[key] = next((row for row in alike if row not in taken), AMBIGUOUS)
-                taken.add(moved[key])
-            found[line] = moved[key]
-        return found
 
     def _relabelled(self, wanted: np.ndarray, hashes: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Whether the rows differ from `wanted` in further labels alone, as in a corrected copy."""
