@@ -13,7 +13,7 @@ from PIL import Image
 from endebias import EndebiasError
 from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
-from endebias.metrics.checks import Ticket
+from endebias.metrics.sample.checks import Ticket
 from endebias.review.decisions.file import match_decisions
 from endebias.review.decisions.keys import row_keys
 

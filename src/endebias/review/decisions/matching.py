@@ -12,7 +12,7 @@ import pandas as pd
 from endebias.core.csv import typed_text
 from endebias.data.cells.categories import as_text
 from endebias.data.table import TEXT, Table
-from endebias.metrics.checks import Ticket
+from endebias.metrics.sample.checks import Ticket
 from endebias.review.decisions.hashes import cell_hashes, row_hashes, value_hashes
 from endebias.review.decisions.keys import picture_column, picture_hashes
 from endebias.review.decisions.twins import AMBIGUOUS, GONE, Review, Twins
