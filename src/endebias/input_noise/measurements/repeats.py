@@ -40,9 +40,9 @@ def reading_errors(name: str, readings: pd.DataFrame, design: np.ndarray) -> Err
     offsets, deviations = offsets + fit.offsets * unit, fit.deviations * unit
     if differ:
         _refuse_other_scales(readings, readings.columns[deviations.argmin()])
-        errors = ", ".join(f"{error:.3g}" for error in deviations)
+        errors = ", ".join(f"{error:.2g}" for error in deviations)
         notice(
-            f"{listed(readings, columns)} have different errors ({errors}), so the more exact "
+            f"{listed(readings, columns)} have different errors (roughly {errors}), so the more exact "
             f"count for more in {name!r}."
         )
     return Errors(offsets - np.average(offsets, weights=deviations**-2), deviations)
