@@ -284,3 +284,26 @@ def test_a_backslash_is_part_of_a_name_if_that_file_exists(tmp_path, save):
     listing = save("image\nphotos/cat/a\\b.png\nphotos\\cat\\c.png\n")
     for table in map(read_table, (folder.parent, listing)):
         assert existing_images(table, table.cells.image) == files
+
+
+@pytest.mark.parametrize("suffix", [".parquet", ".jsonl", ".csv"])
+def test_lists_of_numbers_of_one_length_are_vectors(suffix, tmp_path):
+    values = np.random.default_rng(0).normal(size=(3, 1024))
+    values[0] = np.nan
+    others = {"ragged": [[1], [1, 2], [3]], "tags": [["1"], ["2"], ["3"]], "note": "[sic]"}
+    frame, path = (
+        pd.DataFrame({"e": [None, *values[1:].tolist()], **others}),
+        tmp_path / f"d{suffix}",
+    )
+    if suffix == ".jsonl":
+        frame.to_json(path, orient="records", lines=True)
+    else:
+        (frame.to_csv if suffix == ".csv" else frame.to_parquet)(path, index=False)
+    table = read_table(path).take(np.array([2, 0]))
+    assert list(table.vectors) == ["e"]
+    np.testing.assert_allclose(table.vectors["e"], values[[2, 0]], atol=1e-6)
+
+
+def test_a_parquet_list_keeps_the_text_that_decisions_were_hashed_from(tmp_path):
+    pd.DataFrame({"e": [[0.5, 1.0], [2.0, 3.25]]}).to_parquet(path := tmp_path / "data.parquet")
+    assert read_table(path).cells.e.tolist() == ["[0.5 1. ]", "[2.   3.25]"]

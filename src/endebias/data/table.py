@@ -1,7 +1,7 @@
 """Users' data in one shape, whichever kind of file or folder it came from."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Self
@@ -31,6 +31,8 @@ class Table:
     target: str | None = None  # if the format says where the labels are
     literal: bool = False  # whether only empty cells are missing, and NA or null are values
     unadjusted: "Table | None" = None  # before --decimal and --missing, if either was given
+    # Columns of equally long lists of numbers, as rows × length. `cells` has only their text.
+    vectors: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def as_written(self) -> "Table":
@@ -43,7 +45,8 @@ class Table:
     def take(self, rows: np.ndarray) -> Self:
         array = None if self.array is None else self.array[rows]
         unadjusted = None if self.unadjusted is None else self.unadjusted.take(rows)
-        return replace(self, cells=self.cells.iloc[rows], array=array, unadjusted=unadjusted)
+        cells, vectors = self.cells.iloc[rows], {k: v[rows] for k, v in self.vectors.items()}
+        return replace(self, cells=cells, array=array, unadjusted=unadjusted, vectors=vectors)
 
     def match(self, name: str) -> str | None:
         """The column of that name, in any letter case, and with spaces for underscores."""

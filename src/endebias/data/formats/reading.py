@@ -13,6 +13,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.notices import listed, notice
 from endebias.data.cells.categories import as_text, identity
 from endebias.data.cells.numbers import MARKS, evident_decimal
+from endebias.data.cells.vectors import vector_columns
 from endebias.data.formats.dialect import USUAL, Dialect
 from endebias.data.formats.grids import encodable, json_lines, sheet_grid, text_grid
 from endebias.data.formats.header import under_header
@@ -65,9 +66,11 @@ def _text(path: Path, encoding: str | None) -> Text:
 
 
 def _columns(path: Path, wanted: Sequence[str], dialect: Dialect) -> Table:
-    kind, usual_mark = format_of(path), None
+    kind, usual_mark, stored = format_of(path), None, None
     if kind == ".parquet":
-        cells = _parquet(path)
+        stored = _parquet(path)
+        _refuse_namesakes(path, stored)
+        cells = numbers_or_text(dict(stored.items()), len(stored))
     elif kind == ".xlsx":
         cells = under_header(sheet_grid(path, wanted), wanted, path)
     elif kind in JSON_LINES:
@@ -75,11 +78,16 @@ def _columns(path: Path, wanted: Sequence[str], dialect: Dialect) -> Table:
     else:
         grid, separator = text_grid(_text(path, dialect.encoding), path)
         cells, usual_mark = under_header(grid, wanted, path), "." if separator == "," else None
+    _refuse_namesakes(path, cells)
+    vectors = vector_columns((cells if stored is None else stored).items())
+    return Table(path, cells, evident_decimal(cells) or usual_mark, vectors=vectors)
+
+
+def _refuse_namesakes(path: Path, cells: pd.DataFrame) -> None:
     if len(twice := cells.columns[cells.columns.duplicated()]):
         raise EndebiasError(
             f"{path} has two columns named {twice[0]!r}. It needs a header with distinct names."
         )
-    return Table(path, cells, evident_decimal(cells) or usual_mark)
 
 
 def _blanked(table: Table, missing: Sequence[str]) -> Table:
@@ -102,7 +110,7 @@ def _parquet(path: Path) -> pd.DataFrame:
     with ParquetFile(path) as file:
         check_shape(path, file.metadata.num_rows, file.metadata.num_columns)
         frame = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
-    return numbers_or_text({name.strip(): cells for name, cells in frame.items()}, len(frame))
+    return frame.rename(columns=str.strip)
 
 
 def _arrays(path: Path) -> Table:
