@@ -42,8 +42,8 @@ def reading_errors(name: str, readings: pd.DataFrame, design: np.ndarray) -> Err
         _refuse_other_scales(readings, readings.columns[deviations.argmin()])
         errors = ", ".join(f"{error:.2g}" for error in deviations)
         notice(
-            f"{listed(readings, columns)} have different errors (roughly {errors}), so the more exact "
-            f"count for more in {name!r}."
+            f"{listed(readings, columns)} have different errors (roughly {errors}), so the more "
+            f"exact count for more in {name!r}."
         )
     return Errors(offsets - np.average(offsets, weights=deviations**-2), deviations)
 
