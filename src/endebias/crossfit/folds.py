@@ -25,8 +25,16 @@ class Folds:
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each fold, the rows to train on and the rows to score, as in scikit-learn."""
-        parts = (self.fold == each for each in np.unique(self.fold))
-        return [(np.flatnonzero(~part), np.flatnonzero(part)) for part in parts]
+        return [(np.flatnonzero(train), np.flatnonzero(~train)) for train in self.trains]
+
+    @property
+    def trains(self) -> np.ndarray:
+        """Folds × rows: whether the model that is scored on a fold may learn from a row."""
+        return self.fold != np.unique(self.fold)[:, None]
+
+    def held_out(self, by_fold: np.ndarray) -> np.ndarray:
+        """From folds × outputs × rows to each row's outputs under its own fold's model."""
+        return by_fold[self.trains.argmin(axis=0), :, np.arange(len(self.fold))].T.copy()
 
 
 def plan_folds(

@@ -8,6 +8,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import minimize
 
+TIE = 2.0  # a difference in log-likelihood, over all rows, that chance explains
+CLEAR = 10.0  # and one that it does not
+
 # From logits (models × classes × rows) to the summed loss and its slope in each logit.
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 

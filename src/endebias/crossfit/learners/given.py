@@ -6,21 +6,23 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
-from endebias.crossfit.learners import Refit
-from endebias.crossfit.rows import Rows
+from endebias.crossfit.design import Design
+from endebias.crossfit.fit import Refit
+from endebias.crossfit.model import Model
 from endebias.crossfit.softmax import calibrate
+from endebias.crossfit.target import Target
 
 
 class Given:
     name = "your model"
 
-    def cross_fit(self, rows: Rows, mass: np.ndarray, fold: np.ndarray) -> tuple[np.ndarray, Refit]:
-        factor, biases, _ = calibrate(rows.X.T, mass)
+    def tune(self, design: Design, target: Target) -> tuple[list[Model], Refit]:
+        def refit(design: Design, target: Target) -> Model:
+            factor, biases, _ = calibrate(design.features.X.T, target.mass, target.offset)
+            return Model(factor * np.eye(len(biases)), biases)
 
-        def balanced(X: np.ndarray) -> np.ndarray:
-            return (factor * X + biases).T
-
-        return balanced(rows.X), lambda *_: balanced
+        splits = enumerate(design.folds.splits)
+        return [refit(design.take(t), target.in_fold(f).take(t)) for f, (t, _) in splits], refit
 
 
 def log_probabilities(probabilities: Any, classes: list[Any]) -> np.ndarray:

@@ -1,32 +1,23 @@
-"""Any scikit-learn classifier that gives probabilities."""
+"""Any scikit-learn regressor, or classifier that gives probabilities."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
 from endebias.core.notices import notice
-from endebias.crossfit.learners import Refit
-from endebias.crossfit.rows import Rows
+from endebias.crossfit.design import Design
+from endebias.crossfit.fit import Refit
+from endebias.crossfit.model import Model
+from endebias.crossfit.target import Target
 from endebias.data.formats.frames import all_numbers, are_texts
-
-FLOOR = 1e-3  # for a probability: forests and neighbours give exactly 0
-
-
-@dataclass(frozen=True)
-class Fitted:
-    estimator: Any
-    classes: int
-
-    def __call__(self, X: Any) -> np.ndarray:
-        probabilities = np.zeros((self.classes, X.shape[0]))
-        probabilities[self.estimator.classes_] = self.estimator.predict_proba(X).T
-        return np.log(probabilities + FLOOR)
 
 
 @dataclass(frozen=True)
@@ -38,31 +29,38 @@ class Wrapped:
     def name(self) -> str:
         return type(self.estimator).__name__
 
-    def cross_fit(self, rows: Rows, mass: np.ndarray, fold: np.ndarray) -> tuple[np.ndarray, Refit]:
-        held_out = np.empty(mass.shape)
-        for each in range(fold.max() + 1):
-            part, others = np.flatnonzero(fold == each), np.flatnonzero(fold != each)
-            model = self.refit(rows.take(others), mass[:, others])
-            held_out[:, part] = model(_safe_indexing(_readable(rows), part))
-        return held_out, self.refit
+    def tune(self, design: Design, target: Target) -> tuple[list[Model], Refit]:
+        splits = enumerate(design.folds.splits)
+        models = [self.refit(design.take(t), target.in_fold(f).take(t)) for f, (t, _) in splits]
+        return models, self.refit
 
-    def refit(self, rows: Rows, mass: np.ndarray) -> Fitted:
-        estimator, X = clone(self.estimator), _readable(rows)
+    def refit(self, design: Design, target: Target) -> Model:
+        estimator, target = clone(self.estimator), target.as_weights()
         unseeded = (k for k, v in estimator.get_params().items() if v is None and "random_st" in k)
         estimator.set_params(**dict.fromkeys(unseeded, self.seed))
-        if has_fit_parameter(estimator, "sample_weight"):
-            row, labels = np.nonzero(mass.T)
-            estimator.fit(_safe_indexing(X, row), labels, sample_weight=mass[labels, row])
-        else:  # Systematic sampling: each class of each row, as often as its weight says.
+
+        # A row stands once for each class that it has weight on.
+        mass = target.weights[None] if target.is_quantity else target.mass
+        if keyword := weight_keyword(estimator):
+            row, label = np.nonzero(mass.T)
+            weights = {keyword: mass[label, row]}
+        else:  # Systematic sampling: each as often as its weight says.
             ends = mass.cumsum(dtype=float)
-            marks = np.linspace(0, ends[-1], len(rows) + 2)[1:-1]
-            labels, row = np.divmod(ends.searchsorted(marks), len(rows))
-            estimator.fit(_safe_indexing(X, row), labels)
-        return Fitted(estimator, len(mass))
+            marks = (np.arange(len(design)) + 0.5) * ends[-1] / len(design)
+            (label, row), weights = np.divmod(ends.searchsorted(marks), len(design)), {}
+        y = target.values[0, row] if target.is_quantity else label
+        with config_context(enable_metadata_routing=False):
+            estimator.fit(_safe_indexing(design.features.estimator_input, row), y, **weights)
+        layer = np.zeros((len(mass), design.features.X.shape[1])), np.zeros(len(mass))
+        return Model(*layer, estimator=estimator, factor=1.0)
 
 
-def _readable(rows: Rows) -> Any:
-    return rows.X if rows.own is None else rows.own
+def weight_keyword(estimator: Any) -> str | None:
+    """The argument of `fit` that takes row weights. A pipeline hands them to its last step."""
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return (keyword := weight_keyword(last)) and f"{name}__{keyword}"
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
 
 
 def own_rows(estimator: Any, X: Any, y: np.ndarray) -> pd.DataFrame | pd.Series | None:

@@ -49,7 +49,7 @@ def infer(
     measured = ~np.isin(y, codes)
     heaps = repeats.heaps(y[measured])
     judged, believing = measured & ~np.isin(y, heaps), Belief.in_all(measured)
-    unmoved = np.zeros(design.fold.max() + 2)
+    unmoved = np.zeros(design.folds.fold.max() + 2)
     if judged.sum() < FEWEST_TO_JUDGE or len(np.unique(y[judged])) < FEWEST_VALUES:
         return Inference(believing, believing, unmoved, codes, heaps, forecast, None)
 
@@ -88,7 +88,7 @@ def infer(
 
     mixture = referee.pruned(mixture, sample())
     sceptic = referee.sceptic(mixture, sample())
-    shares = referee.shares(mixture, sceptic, values, design.fold)
+    shares = referee.shares(mixture, sceptic, values, design.folds.fold)
     sceptical, full = (belief(each).excusing(sceptic.odds, y) for each in (sceptic, mixture))
     right = (mixture if shares[-1] else sceptic).right
     return Inference(sceptical, full, shares, codes, heaps, forecast, right)

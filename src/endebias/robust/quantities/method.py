@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from endebias.crossfit.folds import plan_folds
-from endebias.crossfit.space import principal_space
+from endebias.crossfit.features import Features
 from endebias.robust.quantities import referee
 from endebias.robust.quantities.belief import Belief, Rows
 from endebias.robust.quantities.inference import Inference, infer
@@ -53,10 +52,9 @@ def fit(
     # In an order of their own, so that the file's changes nothing.
     order = np.lexsort([groups, given.attribute, np.asarray(X.sum(axis=1)).ravel(), given.y])
     X, rows, back, rng = X[order], given.take(order), order.argsort(), np.random.default_rng(seed)
-    space = principal_space(X, rng)
-    folds = plan_folds(X, rows.y, groups[order], None, rng, Z := space.project(X))
-    unit, fold = folds.unit, folds.fold
-    design = Design(X, None if own is None else own.iloc[order], space, Z, fold)
+    features = Features(X, own=None if own is None else own.iloc[order])
+    design = Design.of(features, rows.y, groups[order], None, rng)
+    unit, fold = design.folds.unit, design.folds.fold
 
     inference = infer(rows, design, learner, trusted, rng)
     *by_fold, share = inference.shares
@@ -74,9 +72,9 @@ def fit(
         moves = doubt.sum() > 0.5
         fits[each] = (learner(design, y, weights), (y, weights)) if moves else (anchor, face_value)
     held_out = np.choose(fold, [fits[each][0].held_out for each in by_fold])
-    final, lesson = fits[share]
+    final = fits[share][0]
     return Outcome(
-        final.refit(design, *lesson), final.name, given, belief.take(back), held_out[back],
+        final.predictor(), final.fit.name, given, belief.take(back), held_out[back],
         anchor.held_out[back], _plausible(inference, belief, rows)[back], unit[back],
         inference.placeholders, share, final is not anchor,
     )  # fmt: skip
