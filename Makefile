@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 PARALLEL = exec $(BIN)/python -m stages.parallel --parent $$PPID
 
-.PHONY: setup repro repeat rehearsal paper show test lowest lint bench gpu
+.PHONY: setup repro repeat rehearsal paper show test lowest lint bench slice gpu
 
 setup: .venv/installed
 
@@ -33,14 +33,9 @@ rehearsal: setup
 paper: setup
 	$(PARALLEL) -S profile=paper -S noise=0.3 --keep $(ARGS)
 
-# DVC's own table has a column for every dependency and param, and a path in each metric's name.
-show: PROFILE = $(shell $(BIN)/python -c \
-	'import yaml; print(yaml.safe_load(open("params.yaml"))["profile"]["name"])')
-show: SHELL = bash
+# This commit's experiments side by side.
 show: setup
-	@set -o pipefail; $(BIN)/dvc exp show --csv --drop '.*' \
-		--keep '(Experiment|rev|noise|seed|profile.name)$$|metrics/$(PROFILE)/.*worst_group' \
-		| sed '1s/[^,]*accuracy[.]//g' | $(BIN)/tabulate --header --sep , --float .3g
+	@$(BIN)/python -m stages.experiments
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
@@ -64,6 +59,14 @@ lint: setup
 bench: setup
 	$(BIN)/python -m benchmarks.speed
 
-gpu: setup
-	$(BIN)/python -m pytest tests/training tests/methods -k cuda
-	$(BIN)/python -m benchmarks.speed --device cuda
+# These two install nothing, so that they run on a cluster's node with its own Python.
+slice gpu: NODE_PYTHON = $(or $(wildcard $(BIN)/python),$(PYTHON))
+slice gpu: export PYTHONPATH := $(CURDIR)/src$(if $(PYTHONPATH),:$(PYTHONPATH))
+
+# The part of `paper` that one GPU finishes in about 15 minutes.
+slice:
+	$(NODE_PYTHON) -m stages.slice $(WEIGHTS) $(IMAGES) $(ARGS)
+
+gpu:
+	$(NODE_PYTHON) -m pytest tests/training tests/methods -k cuda
+	$(NODE_PYTHON) -m benchmarks.speed --device cuda $(ARGS)

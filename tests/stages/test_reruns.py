@@ -6,7 +6,7 @@ import re
 import pandas as pd
 import pytest
 
-from tests.stages.checkout import BIN, ROOT, kinds
+from tests.stages.checkout import ROOT, kinds
 
 pytestmark = pytest.mark.xdist_group("cold")
 REPORTS = {"evaluate", "report", "figures"}
@@ -24,13 +24,6 @@ def test_a_rate_of_table_1_reruns_only_the_ablation_and_reports(warm):
     assert set(pd.read_csv(warm.path / "metrics/quick/end_table3.csv").noise) == {0.3}
     changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
     assert changes["worst_group_accuracy.end"]["diff"]
-    shown = warm.run(f"make --silent --old-file=setup show BIN={BIN}")
-    header, _, workspace, *_ = (line.split() for line in shown.splitlines())
-    cells = dict(zip(header[1:], workspace, strict=True))  # The workspace has no name.
-    assert cells["noise"] == "0.3"
-    assert float(cells["end"]) == pytest.approx(
-        changes["worst_group_accuracy.end"]["new"], abs=1e-3
-    )
 
 
 def test_a_new_rate_trains_only_that_rate(warm):
@@ -50,6 +43,8 @@ def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
     assert "mine" in (warm.path / "plots/quick/worst_group_accuracy.csv").read_text()
     changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
     assert changes["accuracy.mine"]["new"] > 0.5
+    shown = warm.run("python -m stages.experiments")
+    assert f"{changes['worst_group_accuracy.mine']['new']:.3f} (2)" in shown
 
 
 def test_editing_the_corruptions_recomputes_no_features(warm):
