@@ -4,7 +4,8 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # uv leaves byte-compiling to the first import. With this set, every stage would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-PARALLEL = exec $(BIN)/python -m stages.parallel --parent $$PPID
+# With make's process id, the stages end when make is killed.
+PARALLEL = exec $(BIN)/python -m stages.parallel --make $$PPID
 
 .PHONY: setup repro repeat rehearsal paper show test lowest lint bench slice gpu
 
@@ -68,5 +69,6 @@ slice:
 	$(NODE_PYTHON) -m stages.slice $(WEIGHTS) $(IMAGES) $(ARGS)
 
 gpu:
-	$(NODE_PYTHON) -m pytest tests/training tests/methods -k cuda
-	$(NODE_PYTHON) -m benchmarks.speed --device cuda $(ARGS)
+	$(NODE_PYTHON) -m pytest tests/training tests/methods tests/study/test_budget.py -k cuda
+	$(NODE_PYTHON) -m benchmarks.speed --device cuda \
+		$(if $(IMAGES),--weights $(WEIGHTS) --images $(IMAGES)) $(ARGS)

@@ -94,7 +94,7 @@ def main(*words: str) -> None:
         seeds=points.seeds,
         runs=points.runs,
     )
-    caption = f"Test {metric}, mean ± deviation over seeds and repeats"
+    caption = f"The mean ± deviation of {metric} over seeds and repeats"
     table, figure = results_folder("metrics") / "sweep.md", results_folder("plots") / "sweep"
     write_markdown(table, ". ".join([caption, *captions.values()]) + ".", shown)
     write_csv(points, table.with_suffix(".csv"))

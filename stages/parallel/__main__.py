@@ -9,15 +9,11 @@ examples:
 """
 
 import argparse
-import os
-import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from threading import Thread
 
 from dvc.exceptions import DvcException
 from hydra.errors import HydraException
@@ -29,6 +25,7 @@ from endebias.core.gpus import visible_gpus
 from stages.common import run
 from stages.parallel import graph, recipe
 from stages.parallel.schedule import Schedule
+from stages.parallel.signals import interrupt_when_stopped
 from stages.parallel.workers import Local, Slurm
 
 MOST_CPU_WORKERS = 8  # each loads its own torch
@@ -54,7 +51,7 @@ def parse(words: tuple[str, ...]) -> argparse.Namespace:
     )
     add("--keep", action="store_true", help="keep the params and locks in metrics/PROFILE/recipe")
     add("--repeat", metavar="PROFILE", help="start from the params and targets that --keep kept")
-    add("--parent", type=int, metavar="PID", help="stop when this parent process has ended")
+    add("--make", type=int, help=argparse.SUPPRESS)  # the Makefile passes its process
     add("--workers", type=int, help="stages at once (default: one a GPU or core; 16 on Slurm)")
     add("--slurm", action="store_true", help="submit each stage as a Slurm job")
     add("--sbatch", action="append", default=[], metavar="KEY=VALUE", help="an option for sbatch")
@@ -90,21 +87,6 @@ def chosen_params(options: argparse.Namespace) -> Iterator[None]:
             write_text(params, original)
 
 
-def stop_as_on_ctrl_c(parent: int | None) -> None:
-    """Do so on SIGTERM, on SIGHUP, and when `parent` ends: a killed `make` tells nobody."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, signal.default_int_handler)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    if parent:
-        Thread(target=watch, daemon=True).start()
-
-
 def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
     from stages import check_params, fingerprint
     from stages.parallel.estimate import stage_cost
@@ -125,7 +107,7 @@ def print_plan(needs: graph.Needs, workers: int, gflops: float) -> None:
     print(
         f"{len(stale)} stages to run, at most. A rough estimate, at {gflops:,g} GFLOP/s a worker:",
         f"{_clock(total)} of work, {_clock(wall)} on {workers} workers,",
-        f"{disk / 1e9:.1f} GB of disk.",
+        f"{disk / 1e9:.1f} GB of disk. Runs that stop early take less.",
     )
 
 
@@ -161,7 +143,7 @@ def execute(options: argparse.Namespace) -> None:
 def main(*words: str) -> None:
     options = parse(words)
     try:
-        stop_as_on_ctrl_c(options.parent)
+        interrupt_when_stopped(options.make)
         execute(options)
     except (DvcException, HydraException) as error:
         raise EndebiasError(str(error)) from error

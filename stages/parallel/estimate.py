@@ -71,7 +71,8 @@ def stage_cost(command: str) -> Cost:
     if not words or (cell := Cell(*words[:2])).data not in param("datasets"):
         return Cost()
     entry = cell.entry
-    size, full = SIZES.get(entry.loader, UNKNOWN), param("profile.full_networks", bool)
+    size = SIZES.get(entry.loader, UNKNOWN)
+    full = param("profile.full_networks", bool) and not entry.frozen
     rows, images = size.train + size.held_out, size.kind == "images"
     if script == "download":
         return Cost(disk=size.source_bytes)

@@ -67,6 +67,11 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def heed_signals():
+    for number in (signal.SIGINT, signal.SIGHUP):  # Tests in the background inherit them ignored.
+        signal.signal(number, signal.SIG_DFL)
+
+
 def alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE
@@ -80,8 +85,8 @@ def alive(process):
         ("make", "SIGTERM"),
         ("make", "SIGKILL"),
         ("scheduler", "SIGKILL"),
-        ("job", "SIGINT"),  # A terminal sends these two to the whole job.
-        ("job", "SIGHUP"),
+        ("job", "SIGINT"),  # Ctrl-C
+        pytest.param("make", "SIGHUP", marks=pytest.mark.skipif(not psutil.LINUX, reason="/proc")),
     ],
 )
 def test_killing_make_repro_ends_its_stages(tmp_path, victim, name):
@@ -90,8 +95,9 @@ def test_killing_make_repro_ends_its_stages(tmp_path, victim, name):
         "slow": {"cmd": "sleep 100 & touch started; wait", "deps": ["first"]},
     }
     toy(tmp_path, stages)
-    command = ["env", "--default-signal", *MAKE.split(), "repro"]
-    with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT, process_group=0) as make:
+    command = [*MAKE.split(), "repro"]
+    options = {"cwd": tmp_path, "env": ENVIRONMENT, "process_group": 0, "preexec_fn": heed_signals}
+    with subprocess.Popen(command, **options) as make:
         wait_until((tmp_path / "started").exists)
         [scheduler] = psutil.Process(make.pid).children()
         family = [scheduler, *scheduler.children(recursive=True)]

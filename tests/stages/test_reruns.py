@@ -50,7 +50,7 @@ def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
 def test_editing_the_corruptions_recomputes_no_features(warm):
     with (warm.path / "src/endebias/study/corruptions.py").open("a") as module:
         module.write("edited = True\n")
-    records = {"evaluate", "regression:report"}
+    records = {"evaluate", "regression:evaluate"}
     assert kinds(warm.stale()) - records == {"labels", "regression:prepare", "toys:two_d"}
 
 

@@ -19,6 +19,8 @@ def toy(path, stages, **params):
     (path / "dvc.yaml").write_text(yaml.safe_dump({"stages": stages}))
     usual = {"profile": {"name": "toy"}, "sources": {}, "runtime": {}, "noise": 0.2, "seed": 0}
     (path / "params.yaml").write_text(yaml.safe_dump(usual | params))
+    (path / "metrics").mkdir()
+    (path / "metrics/toy.md").touch()
     checkout = Checkout(path)
     checkout.run("git init --quiet")
     checkout.commit()

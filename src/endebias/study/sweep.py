@@ -37,14 +37,15 @@ def plot_sweep(
     points: pd.DataFrame, keys: Sequence[str], metric: str, captions: Mapping[str, str], stem: Path
 ) -> None:
     """The first key runs along the axis. Each value of the others has a line of its own."""
-    by, *others = keys
+    by, others = keys[0], [key for key in keys[1:] if points[key].nunique() > 1]
+    fixed = "".join(f", {key}={points[key].iloc[0]}" for key in keys[1:] if key not in others)
     datasets, values = points.dataset.unique(), points[by].drop_duplicates().sort_values()
     numeric = is_numeric_dtype(values)
     places = dict(zip(values, values if numeric else range(len(values)), strict=True))
     rest = points[others].apply(lambda row: "".join(f", {k}={v}" for k, v in row.items()), axis=1)
     points = points.assign(rest=rest if others else "")
     markers = dict(zip(points.rest.unique(), cycle(MARKERS)))
-    figure, axes = panels(1, len(datasets), f"Test {metric}, mean ± deviation", (6.4, 4.4))
+    figure, axes = panels(1, len(datasets), f"{metric}, mean ± deviation{fixed}", (6.4, 4.4))
     labelled = {}
     for axis, dataset in zip(axes[0], datasets, strict=True):
         for (method, variant), line in points[points.dataset == dataset].groupby(
