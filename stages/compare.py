@@ -15,22 +15,17 @@ import pandas as pd
 from endebias.core.errors import EndebiasError, unknown
 from endebias.study.comparison import compare
 from stages.common import param, run
+from stages.common.arguments import scores_parser
 from stages.common.history import Results, Study, Version, differing
 
 METHOD = "a method, or METHOD@VERSION for its runs in a commit or an experiment"
 
 
 def parse(words: tuple[str, ...]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "python -m stages.compare",
-        description=__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = scores_parser("compare", __doc__)
     add = parser.add_argument
     add("first", help=METHOD)
     add("second", help="the same; its scores are subtracted from the first's")
-    add("--metric", help="a column of the runs, such as accuracy or mse (default: worst group)")
-    add("--selection", default="groups", help="the rule that chose each run (default: groups)")
     add("--profile", help="whose results to read (default: the active profile)")
     return parser.parse_args(words)
 

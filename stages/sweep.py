@@ -18,22 +18,17 @@ from endebias.study.reporting.names import method_name, with_spread
 from endebias.study.reporting.tables import write_markdown
 from endebias.study.sweep import plot_sweep, pool
 from stages.common import param, results_folder, run
+from stages.common.arguments import scores_parser
 from stages.common.history import CLASSIFICATION, REGRESSION, Results, Study, differing, experiments
 
 POOLED = ("seed", "rates")  # An experiment counts at its `noise` alone, whatever its other rates.
 
 
 def parse(words: tuple[str, ...]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "python -m stages.sweep",
-        description=__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = scores_parser("sweep", __doc__)
     add = parser.add_argument
     add("names", nargs="*", help="experiments or commits (default: this commit's experiments)")
     add("--by", metavar="KEY", help="the param on the figure's axis, if several differ")
-    add("--metric", help="a column of the runs, such as accuracy or mse (default: worst group)")
-    add("--selection", default="groups", help="the rule that chose each run (default: groups)")
     return parser.parse_intermixed_args(words)
 
 

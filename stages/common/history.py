@@ -110,7 +110,7 @@ def experiments(*names: str) -> list[Version]:
 
 def flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Each value under its dotted key."""
-    found = {}
+    found: dict[str, Any] = {}
     for key, value in params.items():
         name = f"{prefix}{key}"
         found |= flat(value, f"{name}.") if isinstance(value, dict) else {name: value}

@@ -23,6 +23,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.files import write_text
 from endebias.core.gpus import visible_gpus
 from stages.common import run
+from stages.common.arguments import script_parser
 from stages.parallel import graph, recipe
 from stages.parallel.schedule import Schedule
 from stages.parallel.signals import interrupt_when_stopped
@@ -34,11 +35,7 @@ PRELIMINARY = ("fingerprint", "check_params")  # That these run makes nothing el
 
 
 def parse(words: tuple[str, ...]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "python -m stages.parallel",
-        description=__doc__,
-        formatter_class=argparse.RawTextHelpFormatter,
-    )
+    parser = script_parser("parallel", __doc__)
     add = parser.add_argument
     add("targets", nargs="*", help="stages to bring up to date (default: all)")
     add(
