@@ -245,9 +245,8 @@ stages:
       - metrics/${profile.name}/end_table3.csv: {cache: false, persist: true}
       - metrics/${profile.name}/end_table3.md: {cache: false, persist: true}
       - metrics/${profile.name}/end_table3.tex: {cache: false, persist: true}
-      - metrics/${profile.name}/leaderboard.csv: {cache: false, persist: true}
+      - metrics/${profile.name}/gaps_to_erm.md: {cache: false, persist: true}
       - metrics/${profile.name}/leaderboard.md: {cache: false, persist: true}
-      - metrics/${profile.name}/leaderboard.tex: {cache: false, persist: true}
       - plots/${profile.name}/worst_group_accuracy.csv: {cache: false, persist: true}
       - plots/${profile.name}/worst_group_accuracy.pdf: {cache: false, persist: true}
       - plots/${profile.name}/worst_group_accuracy.png: {cache: false, persist: true}
@@ -283,13 +282,17 @@ stages:
   #   stages/input_noise   the paper on noisy inputs
   #   stages/benchmark     our method and its peers on real data
 
-  studies:
-    desc: Ask for their results, which makes DVC run them. Then name any that is out of date.
-    cmd: python -m stages.outdated metrics/${profile.name}
+  page:
+    desc: Show all their results on one page, which makes DVC run them. Name any that is out of date.
+    cmd: python -m stages.page
     deps:
+      - data/fingerprints/stages.page
       - metrics/${profile.name}
       - metrics/input_noise
       - metrics/theory.csv
+      - plots/${profile.name}
+    outs:
+      - metrics/${profile.name}.md: {cache: false, persist: true}
 
 metrics:
   - metrics/quick/summary.json

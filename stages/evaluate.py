@@ -35,7 +35,7 @@ def rules(cell: Cell, repeat: int, info: RunInfo) -> dict[str, selection.Rule]:
     observed = cell.observed()
     rows = observed.rows(repeat, VALIDATION)
     found = {"groups": selection.true_groups(cell.truth()[rows], cell.about().too_small)}
-    if info.searched_once():  # That rule has already chosen what to train and to score.
+    if info.chosen_in_training():  # That rule has already chosen what to train and to score.
         return found
     found["worst_class"] = selection.worst_class(observed.labels[repeat, rows])
     if param("profile.inferred_rules"):
@@ -104,6 +104,17 @@ def evaluate(cell: Cell, method: str, details: Path) -> Iterator[dict[str, Any]]
     pd.DataFrame(chosen).to_csv(details / f"{stem}-test.csv", index_label="row")
 
 
+def describe(cell: Cell) -> dict[str, Any]:
+    """What the tables say of a scenario. The paper's values hold only for its even flips."""
+    about = cell.about().model_dump(
+        include={"caption", "groups", "too_small", "published_as", "pooled"}
+    )
+    if cell.corruption in (None, "symmetric"):
+        return about
+    caption = f"{about['caption']}; label noise: {cell.corruption}"
+    return about | {"caption": caption, "published_as": None}
+
+
 def main() -> None:
     runs = list(expected_runs())
     with atomic_folder(results_folder("data") / "evaluation") as details:
@@ -114,14 +125,14 @@ def main() -> None:
     table, metrics = pd.concat(parts, ignore_index=True), results_folder("metrics")
     by_group = list(table.filter(regex=r"^group\d"))
     write_csv(table.drop(columns=by_group).join(table[by_group]), metrics / "runs.csv")
-    shown = {"caption", "groups", "too_small", "published_as", "pooled"}
-    datasets = {cell.scenario: cell.about().model_dump(include=shown) for cell, _ in runs}
+    datasets = {cell.scenario: describe(cell) for cell, _ in runs}
     write_text(metrics / "datasets.json", json.dumps(datasets, indent=1) + "\n")
+    loaders = sorted({f"endebias.datasets.{cell.entry.loader}" for cell, _ in runs})
     provenance.gather(
         metrics / "provenance.json",
         [cell.path(method) for cell, method in runs],
         *("noise", "seed", "rates", "profile", "datasets"),
-        also=("endebias.datasets", "stages.features", "stages.labels", "stages.select_scf"),
+        also=(*loaders, "stages.features", "stages.labels", "stages.select_scf"),
     )
 
 

@@ -44,7 +44,7 @@ stages:
   images:
     desc: Train and score classifiers of noisy images.
     matrix:
-      of: ${profile.reports}
+      of: ${profile.side_reports.input_images}
     wdir: ../..
     cmd: python -m stages.input_noise.images
     deps:
@@ -61,7 +61,7 @@ stages:
   table1:
     desc: Write Table 1 from their scores.
     matrix:
-      of: ${profile.reports}
+      of: ${profile.side_reports.input_images}
     wdir: ../..
     cmd: python -m stages.input_noise.table1
     deps:

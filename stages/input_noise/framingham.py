@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from endebias.study.input_noise.framingham import RESAMPLES, pressure_slopes, read_framingham
-from endebias.study.reporting.tables import write_table
+from endebias.study.reporting.tables import write_markdown
 from stages.common import in_checkout, param, provenance, run
 
 FOLDER = Path("metrics/input_noise/framingham")
@@ -26,7 +26,7 @@ def main() -> None:
         f"Framingham, {len(disease)} people: log odds of heart disease per unit of blood pressure, "
         f"adjusted for smoking, ± the standard error over {RESAMPLES} resamples (seed {seed})."
     )
-    write_table(FOLDER / "slopes", caption, shown, slopes)
+    write_markdown(FOLDER / "slopes.md", caption, shown)
     provenance.gather(FOLDER / "provenance.json", [], "seed")
 
 

@@ -29,7 +29,8 @@ def main() -> None:
     summary = write_paper_tables(ours, published, settings, METRICS)
 
     corrections = pd.read_csv(DATA / "comparison/results.csv")
-    write_comparison(corrections, settings, METRICS / "tables" / "corrections")
+    write_csv(corrections, METRICS / "tables/corrections.csv")
+    write_comparison(corrections, settings, METRICS / "tables/corrections.md")
     save_figure(accuracy_figure(corrections), PLOTS / "corrections")
     summary |= worst_gaps(corrections)
 

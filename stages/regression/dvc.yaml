@@ -79,16 +79,15 @@ stages:
     outs:
       - data/${profile.name}/regression/${item.data}/folds/${item.method}
 
-  report:
-    desc: Choose on validation rows, score the test rows, and write Table 2.
+  evaluate:
+    desc: Choose each fold's setting and epoch on validation rows. Only then read the test rows.
     matrix:
-      of: ${profile.reports}
+      of: ${profile.side_reports.regression}
     wdir: ../..
-    cmd: python -m stages.regression.report
+    cmd: python -m stages.regression.evaluate
     deps:
-      - data/fingerprints/stages.regression.report
+      - data/fingerprints/stages.regression.evaluate
       - data/${profile.name}/regression
-      - published/end_table2.csv
       # The provenance also vouches for the steps that train nothing.
       - data/fingerprints/endebias.datasets
       - data/fingerprints/stages.regression.prepare
@@ -97,7 +96,21 @@ stages:
       - profile.regression
     outs:
       - metrics/${profile.name}/regression.csv: {cache: false, persist: true}
+      - metrics/${profile.name}/regression_datasets.json: {cache: false, persist: true}
       - metrics/${profile.name}/regression_provenance.json: {cache: false, persist: true}
+
+  report:
+    desc: Write Table 2, from regression.csv alone.
+    matrix:
+      of: ${profile.side_reports.regression}
+    wdir: ../..
+    cmd: python -m stages.regression.report
+    deps:
+      - data/fingerprints/stages.regression.report
+      - metrics/${profile.name}/regression.csv
+      - metrics/${profile.name}/regression_datasets.json
+      - published/end_table2.csv
+    outs:
       - metrics/${profile.name}/end_table2.csv: {cache: false, persist: true}
       - metrics/${profile.name}/end_table2.md: {cache: false, persist: true}
       - metrics/${profile.name}/end_table2.tex: {cache: false, persist: true}

@@ -1,67 +1,18 @@
-"""Choose each fold's trial and epoch by validation MSE, score it, and write Table 2."""
+"""Write Table 2, from regression.csv alone."""
 
-from collections.abc import Iterator
-from typing import Any
+import json
 
-import numpy as np
 import pandas as pd
 
-from endebias.core.csv import write_csv
-from endebias.core.data import TEST, VALIDATION
-from endebias.metrics.scores import answers, mean_squared_error
-from endebias.study.common.records import EMPTY_SET, RunInfo, Scores
-from endebias.study.evaluation.regression import errors
-from endebias.study.evaluation.selection import best
-from endebias.study.reporting.end_tables import ERRORS, table2
-from stages.common import param, provenance, results_folder, run
-from stages.common.cell import Cell
-
-
-def evaluate(cell: Cell, method: str) -> Iterator[dict[str, Any]]:
-    folder, observed, truth = cell.path(method, "run"), cell.observed(), cell.truth()
-    about = cell.about()
-    for fold in range(len(observed.labels)):
-        key = {"dataset": cell.scenario, "method": method, "fold": fold}
-        if not Scores.exist(folder, fold):
-            unknown = dict.fromkeys([*ERRORS, "worst_group_size"], np.nan)
-            yield key | unknown | {"settings": EMPTY_SET, "set_size": 0}
-            continue
-        recorded = Scores.read(folder, fold)
-        losses = mean_squared_error(
-            answers(recorded.validation), truth.target[observed.rows(fold, VALIDATION)]
-        )
-        trial, epoch = best(-losses)
-        yield key | {
-            **errors(
-                answers(recorded.test[trial, epoch]),
-                truth[observed.rows(fold, TEST)],
-                about.groups,
-                about.too_small,
-            ),
-            "validation_mse": losses[trial, epoch],
-            "epoch": recorded.epochs[epoch],
-            "settings": RunInfo.read(folder).describe(recorded.trials[trial]),
-            "set_size": recorded.oversampled[trial].sum() if len(recorded.oversampled) else None,
-        }
+from endebias.study.reporting.end_tables import table2
+from stages.common import results_folder, run
 
 
 def main() -> None:
-    cells = [Cell(data) for data in param("profile.regression.datasets", list[str])]
-    lists = param("profile.regression.methods", dict[str, list[str]])
-    methods = [*lists["baselines"], *lists["end"]]
-    runs = pd.DataFrame(row for cell in cells for m in methods for row in evaluate(cell, m))
-    metrics, datasets = (
-        results_folder("metrics"),
-        {c.scenario: c.about().model_dump() for c in cells},
-    )
-    write_csv(runs, metrics / "regression.csv")
-    table2(runs, pd.read_csv("published/end_table2.csv"), datasets, metrics / "end_table2")
-    provenance.gather(
-        metrics / "regression_provenance.json",
-        [cell.path(method) for cell in cells for method in methods],
-        *("seed", "profile.regression", *(f"datasets.{cell.data}" for cell in cells)),
-        also=("endebias.datasets", "stages.regression.prepare"),
-    )
+    metrics = results_folder("metrics")
+    runs, published = map(pd.read_csv, [metrics / "regression.csv", "published/end_table2.csv"])
+    datasets = json.loads((metrics / "regression_datasets.json").read_text())
+    table2(runs, published, datasets, metrics / "end_table2")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ stages:
   two_d_report:
     desc: Draw them, and copy their numbers into git.
     matrix:
-      of: ${profile.reports}
+      of: ${profile.side_reports.two_d}
     wdir: ../..
     cmd: python -m stages.toys.two_d_report
     deps:

@@ -129,7 +129,7 @@ class Checkout:
 def short(stages):
     """`regression:train` for a side pipeline's stage; no stage that only keeps the books."""
     names = {re.sub(r"stages/(\w+)/dvc.yaml", r"\1", stage) for stage in stages}
-    return names - {"fingerprint", "check_params", "studies"}
+    return names - {"fingerprint", "check_params", "page"}
 
 
 def kinds(stages):

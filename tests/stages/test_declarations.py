@@ -21,7 +21,7 @@ def test_a_stage_depends_on_the_code_that_it_runs(path):
     for name, stage in yaml.safe_load(path.read_text())["stages"].items():
         script = stage["cmd"].split()[2]
         code = {dep.removeprefix("data/fingerprints/") for dep in stage.get("deps", [])}
-        assert script in code or name in ("fingerprint", "studies"), name
+        assert script in code or name == "fingerprint", name
         if script == "stages.train":
             assert "endebias.methods.${item.method}" in code, name
 
@@ -44,7 +44,8 @@ def test_a_profile_replaces_the_previous_one_whole(tmp_path):
 
 def test_a_dry_run_in_a_fresh_clone_reaches_every_study(tmp_path):
     checkout = Checkout.new(tmp_path, {})
-    shutil.copytree(ROOT / "metrics/quick", tmp_path / "metrics/quick")
+    for folder in ("metrics/quick", "plots/quick"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     planned = checkout.stages_run("dvc repro --dry")
     declared = checkout.run("dvc stage list --all --name-only").replace("@papers", "").split()
     assert {"report", "regression:report", "toys:theory", "input_noise:table1"} < planned

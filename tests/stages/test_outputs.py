@@ -36,6 +36,7 @@ def test_the_summary_and_tables_are_means_of_the_runs(cold):
     for value in (summary["end"], *(table.worst_group_accuracy.item() for table in tables)):
         assert value == pytest.approx(runs.worst_group_accuracy.mean(), abs=1e-4)
     assert summary["gce"] is None
+    assert json.loads((metrics / "summary.json").read_text())["repeats"]["end"] == len(runs)
     assert "stand-in" in (metrics / "end_table2.md").read_text()
 
 
@@ -57,9 +58,20 @@ def test_a_remote_spares_a_colleague_all_training(warm, tmp_path):
 
 def test_tables_rebuild_from_git_alone(cold, warm):
     shutil.rmtree(warm.path / "data")
-    (warm.path / "metrics/quick/end_table1.md").unlink()
-    warm.run("python -m stages.report")
-    assert warm.read("metrics/quick/*") == cold.read("metrics/quick/*")
+    for file in [*warm.path.glob("metrics/quick/end_table*"), warm.path / "metrics/quick.md"]:
+        file.unlink()
+    for script in ("report", "regression.report", "page"):
+        warm.run(f"python -m stages.{script}")
+    for pattern in ("metrics/quick/*.*", "metrics/quick.md"):
+        assert warm.read(pattern) == cold.read(pattern)
+
+
+def test_show_prints_table_1_and_the_pages_path(cold):
+    numbers = pd.read_csv(cold.path / "metrics/quick/end_table1.csv")
+    shown = cold.run("python -m stages.show")
+    assert all(f"{mean:.3f} (" in shown for mean in numbers.worst_group_accuracy)
+    assert shown.endswith("metrics/quick.md\n")
+    assert "no results yet" in cold.run("python -m stages.show paper", fails=True)
 
 
 def test_empty_scf_sets_are_a_result_and_every_table_is_made(warm):
@@ -68,10 +80,8 @@ def test_empty_scf_sets_are_a_result_and_every_table_is_made(warm):
     metrics = warm.path / "metrics/quick"
     for table in ("end_table1", "end_table2", "end_table3", "leaderboard"):
         lines = (metrics / f"{table}.md").read_text().splitlines()[4:]
-        assert {("| END" in line, "empty SCF set" in line) for line in lines} == {
-            (True, True),
-            (False, False),
-        }
+        found = {("| END" in line, "empty SCF set" in line) for line in lines}
+        assert found == {(True, True), (False, False)}
     summary = json.loads((metrics / "summary.json").read_text())["worst_group_accuracy"]
     assert summary["end"] is None
     assert summary["jtt"] is not None

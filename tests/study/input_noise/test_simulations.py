@@ -35,6 +35,11 @@ def read(path):
     return pd.read_csv(path, dtype={"table": str})
 
 
+def rows(path):
+    lines = path.read_text(encoding="utf-8").splitlines()[2:]
+    return [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in lines]
+
+
 @pytest.fixture(scope="module")
 def corrections():
     return compare_corrections(settings().design, settings().comparison, seed=1)
@@ -52,7 +57,12 @@ def test_the_549_published_cells_are_reproduced(tmp_path):
     assert gaps.mean() <= 0.4
     assert gaps.max() <= 2.5
     assert summary["mean_gap"] == pytest.approx(gaps.mean(), abs=1e-3)
-    assert "[96.64]" in (tmp_path / "tables/table2.md").read_text(encoding="utf-8")
+    assert rows(tmp_path / "tables/table2.md")[4][:4] == ["published", "96.64", "87.28", "95.10"]
+    spans, _, heading, ours, *rest = rows(tmp_path / "tables/tableE4.md")
+    assert [spans[1], spans[5], heading] == ["Accuracy (%)", "Precision (%)", ["Case", *"12341234"]]
+    cell = written.query("table == 'E.4' and case == 1 and column == 'situation2'")
+    assert ours[6] == f"{cell.set_index('metric')['value']['precision']:.2f}"
+    assert rest[11][1] == "Recall (%)"
 
 
 @pytest.mark.parametrize("loss", ["hinge", "exponential"])
@@ -95,9 +105,10 @@ def test_on_noisy_inputs_the_naive_classifier_is_the_better_one(corrections):
     assert (accuracy["naive"] > accuracy["calibration_model"] + 5).all()
 
 
-def test_the_table_and_figure_show_every_method(corrections, tmp_path):
-    write_comparison(corrections, settings(), tmp_path / "table")
+def test_the_table_shows_every_method_and_the_figure_a_few(corrections, tmp_path):
+    write_comparison(corrections, settings(), tmp_path / "table.md")
     first = corrections.query("method == 'weighted' and precise_rows == 100").iloc[0]
     text = (tmp_path / "table.md").read_text(encoding="utf-8")
     assert f"{first['value']:.2f} ± {first['standard_error']:.2f}" in text
-    assert len(accuracy_figure(corrections).axes[0].lines) == corrections["method"].nunique()
+    assert len(rows(tmp_path / "table.md")[0]) == 1 + corrections["method"].nunique()
+    assert len(accuracy_figure(corrections).axes[0].lines) == 5

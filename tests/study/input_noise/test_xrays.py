@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 
 from endebias.core.errors import EndebiasError
-from endebias.study.input_noise.reports.images import write_image_table
+from endebias.study.input_noise.reports.images import image_means, write_image_table
 from endebias.study.input_noise.settings import ImageStudy
 from endebias.study.input_noise.xrays.learner import Learner
 from endebias.study.input_noise.xrays.measurements import measure
@@ -93,7 +93,8 @@ def test_frozen_features_give_table_1_with_the_published_figures(chexpert, tmp_p
     frozen = settings(2, backbone="random/test_resnet", hidden=[], side=32)
     runs = sensitivity_analysis(read_chexpert(chexpert, 32), frozen, 0, CPU)
     runs = runs.assign(dataset="chexpert", caption="A miniature")
-    write_image_table(runs, pd.read_csv(PUBLISHED), frozen, tmp_path / "table")
+    published = pd.read_csv(PUBLISHED)
+    write_image_table(image_means(runs, published), published, frozen, tmp_path / "table")
     cells = pd.read_csv(tmp_path / "table.csv")
     assert cells.groupby("scoring")["published"].count().to_dict() == {
         "training": 60,

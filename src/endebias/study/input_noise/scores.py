@@ -2,7 +2,7 @@
 
 import numpy as np
 
-METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
+METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1-score"}
 
 
 def percent_scores(predicted: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:

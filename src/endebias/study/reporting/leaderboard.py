@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 
 from endebias.study.common.privileges import PRIVILEGES
-from endebias.study.reporting.figures import panels, save_figure
 from endebias.study.reporting.names import RULES, method_name, percent, with_empty_sets
-from endebias.study.reporting.tables import write_table
+from endebias.study.reporting.tables import write_markdown
 
 KEYS = ["dataset", "selection", "method", "privileges", "noise"]
 DRAWS = 1000
@@ -49,7 +46,7 @@ def standings(runs: pd.DataFrame, datasets: Mapping[str, Mapping[str, Any]]) -> 
     return pd.DataFrame(rows)
 
 
-def write_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], stem: Path) -> None:
+def write_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], path: Path) -> None:
     rows, repeats = [], board.repeats.max()
     for (dataset, rule), block in board.groupby(["dataset", "selection"], sort=False):
         ranking = block.groupby("method").worst_group_accuracy.mean().sort_values(ascending=False)
@@ -72,35 +69,13 @@ def write_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], stem: Pa
         "epochs ignores selection. "
         + " ".join(f"{name}: {captions[name]}." for name in board.dataset.unique())
     )
-    write_table(stem, caption, pd.DataFrame(rows), board)
+    write_markdown(path, caption, pd.DataFrame(rows))
 
 
-def plot_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], stem: Path) -> None:
-    """A row of panels a data set, a column a rule."""
-    datasets, rules, methods = (board[k].unique() for k in ("dataset", "selection", "method"))
-    rates = sorted(board.noise.unique())
-    colours = dict(zip(rates, colormaps["viridis"](np.linspace(0, 0.9, len(rates))), strict=True))
-    title = "Worst-group test accuracy, with 95% intervals. † saw groups in training."
-    figure, axes = panels(len(datasets), len(rules), title, (4.6, 1.3 + 0.24 * len(methods)))
-    privileged = set(board.method[board.privileges != ""])
-    labels = [method_name(m) + (" †" if m in privileged else "") for m in methods]
-    for row, dataset in zip(axes, datasets, strict=True):
-        for axis, rule in zip(row, rules, strict=True):
-            block = board[(board.dataset == dataset) & (board.selection == rule)]
-            for rate, cells in block.groupby("noise"):
-                shift = 0.7 * ((rates.index(rate) + 0.5) / len(rates) - 0.5)
-                height = cells.method.map(list(methods).index) + shift
-                axis.hlines(height, cells.low, cells.high, color=colours[rate], linewidth=1)
-                style = {"color": colours[rate], "markersize": 4, "label": f"{percent(rate)} noise"}
-                axis.plot(cells.worst_group_accuracy, height, "o", **style)
-            axis.set_yticks(range(len(methods)), labels if axis is row[0] else [], fontsize=8)
-            axis.set_yticks(np.arange(len(methods)) + 0.5, minor=True)
-            axis.tick_params(axis="y", which="both", length=0)
-            axis.grid(axis="y", which="minor", alpha=0.4)
-            axis.grid(axis="x", alpha=0.2)
-            axis.set(xlim=(0, 1), ylim=(len(methods) - 0.5, -0.5))
-            axis.set_title(f"{dataset}\nselected on {RULES[rule]}", fontsize=9)
-        row[0].set_xlabel(fill(captions[dataset], 60), fontsize=8)
-    handles = axes[0, 0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=len(rates), fontsize=9)
-    save_figure(figure, stem)
+def chosen_methods(runs: pd.DataFrame) -> list[str]:
+    """For a figure: ERM, END, ours, and the best other method with and without privileges."""
+    chosen = ["erm", "end", "robust"]
+    others = runs[~runs.method.isin([*chosen, "robust_given_attribute"])]
+    for _, kind in others.groupby(others.privileges.notna()):
+        chosen.append(str(kind.groupby("method").worst_group_accuracy.mean().idxmax()))
+    return chosen

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 
 from endebias.study.reporting.figures import panels, save_figure
 from endebias.study.reporting.names import percent
-from endebias.study.reporting.tables import write_table
+from endebias.study.reporting.tables import write_markdown
 
 TAU = 0.05
 SCORES = {
@@ -19,7 +19,7 @@ SCORES = {
 }
 
 
-def write_mechanism(traces: pd.DataFrame, stem: Path) -> None:
+def write_mechanism(traces: pd.DataFrame, path: Path) -> None:
     # Each case at its end, and a longer one also where the others end.
     ends = traces.groupby("case").snapshots.transform("max")
     last = traces[
@@ -45,7 +45,7 @@ def write_mechanism(traces: pd.DataFrame, stem: Path) -> None:
         "tells rare rows from common ones. Flips learnt is the share of flipped rows that the last "
         f"snapshot gives their wrong label. {last.caption.iloc[0]}, unless more or less trains."
     )
-    write_table(stem, caption, shown, traces.drop(columns="caption"))
+    write_markdown(path, caption, shown)
 
 
 def plot_mechanism(traces: pd.DataFrame, stem: Path) -> None:

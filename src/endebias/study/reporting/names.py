@@ -12,7 +12,6 @@ METHODS = {
     "gce": ("ERM (GCE)", "#e69f00"),
     "lff": ("LfF", "#56b4e9"),
     "jtt": ("JTT", "#d55e00"),
-    "jtt_50": ("JTT, 50 copies", "#f0a070"),
     "hard": ("Hard", "#a04600"),
     "end": ("END", "#0072b2"),
     "end_without_both": ("END (w/o both)", "#b3d4e8"),
@@ -30,7 +29,6 @@ METHODS = {
 }
 OTHER_COLOURS = ["#000000", "#e7298a", "#7b3fe4", "#66a61e", "#b2182b", "#17becf", "#bc80bd"]
 PAPER_METHODS = ["erm", "gce", "lff", "jtt", "end"]
-HEADLINE = [*PAPER_METHODS, "robust"]
 ABLATION = ["jtt", "end_without_both", "end_without_regulariser", "end_without_mae", "end"]
 DATASETS = {
     "waterbirds": "Waterbirds",
@@ -63,13 +61,8 @@ def table1_methods(methods: Iterable[str]) -> list[str]:
     return [*PAPER_METHODS, *dict.fromkeys(method for method in methods if method not in METHODS)]
 
 
-def dataset_name(dataset: str, caption: str = "") -> str:
-    """`celeba_dinov2` is "CelebA, dinov2", and is marked if its caption calls it a subset."""
-    name = dataset
-    for key, title in DATASETS.items():
-        if f"{dataset}_".startswith(f"{key}_"):
-            name = title + dataset.removeprefix(key).replace("_", ", ", 1)
-    return name + "".join(f" ({word})" for word in ("subset", "stand-in") if word in caption)
+def dataset_name(dataset: str) -> str:
+    return DATASETS.get(dataset, dataset)
 
 
 def percent(rate: float) -> str:

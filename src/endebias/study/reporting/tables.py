@@ -1,6 +1,7 @@
-"""One table as Markdown, CSV and LaTeX."""
+"""Text as Markdown, and the diagnostic tables, which have no other format."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,46 +10,24 @@ from tabulate import tabulate
 from endebias.core.csv import write_csv
 from endebias.core.files import write_text
 
-LATEX_SYMBOLS = {
-    "±": r"$\pm$",
-    "τ": r"$\tau$",
-    "λ": r"$\lambda$",
-    "×": r"$\times$",
-    "−": "$-$",
-    "–": "--",
-}
+
+def write_markdown(path: Path, caption: str, shown: pd.DataFrame) -> None:
+    """Write a caption and formatted cells."""
+    rows = [list(shown.columns), *shown.fillna("").to_numpy()]
+    grid = markdown_grid([[markdown(str(cell)) for cell in row] for row in rows])
+    write_text(path, f"{markdown(caption)}\n\n{grid}\n")
 
 
 def write_table(stem: Path, caption: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> None:
-    """Write the formatted cells `shown` to `stem`.md and .tex, and `numbers` to `stem`.csv."""
-    cells = shown.fillna("").astype(str)
     write_csv(numbers, Path(f"{stem}.csv"))
-    write_text(Path(f"{stem}.md"), f"{_markdown(caption)}\n\n{_grid(cells, 'github')}\n")
-    body = f"\\caption{{{_latex(caption)}}}\n{_grid(cells, 'latex_raw')}"
-    write_text(Path(f"{stem}.tex"), f"\\begin{{table}}\n\\centering\n{body}\n\\end{{table}}\n")
+    write_markdown(Path(f"{stem}.md"), caption, shown)
 
 
-def write_markdown(path: Path, caption: str, shown: pd.DataFrame) -> None:
-    """A diagnostic table, which is for reading. Its numbers are in the runs."""
-    write_text(path, f"{_markdown(caption)}\n\n{_grid(shown.fillna('').astype(str), 'github')}\n")
+def markdown_grid(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the header."""
+    return tabulate(rows[1:], rows[0], tablefmt="github", disable_numparse=True)
 
 
-def _grid(cells: pd.DataFrame, style: str) -> str:
-    escape = _markdown if style == "github" else _latex
-    headers = [escape(str(name)) for name in cells.columns]
-    return tabulate(cells.map(escape).to_numpy(), headers, tablefmt=style, disable_numparse=True)
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"([\\|<*`]|\](?=\())", r"\\\1", text)
-
-
-def _latex(text: str) -> str:
-    special = {char: f"\\{char}" for char in "&%$#_{}"} | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-    }
-    return text.translate(str.maketrans(special | LATEX_SYMBOLS))
+def markdown(text: str) -> str:
+    """Text that stays text, on one line."""
+    return re.sub(r"[\\|<*`]|\](?=\()|\b_|_\b", r"\\\g<0>", " ".join(text.split()))

@@ -4,34 +4,47 @@ from pathlib import Path
 
 import pandas as pd
 
-from endebias.study.input_noise.reports.paper import side_by_side, with_published
-from endebias.study.input_noise.scores import METRICS
+from endebias.study.input_noise.reports.paper import CLASSIFIERS, metric_cells
 from endebias.study.input_noise.settings import ImageStudy
-from endebias.study.reporting.tables import write_table
+from endebias.study.reporting.paper_table import PaperTable
 
-CELL = ["dataset", "scoring", "images", "finding", "metric", "column"]
-SCORINGS = {"training": "Training images, as in the paper", "held_out": "Held out"}
+CELL = ["dataset", "caption", "scoring", "images", "finding", "metric", "column"]
+DATASETS = {"chexpert": "CheXpert", "pneumonia": "PneumoniaMNIST", "digits": "Digits"}
+SCORINGS = {"training": "training", "held_out": "held out"}
+
+
+def image_means(runs: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
+    means = runs.groupby(CELL, sort=False)["value"].agg(value="mean", deviation="std").reset_index()
+    reference = published.rename(columns={"value": "published"})
+    return means.merge(reference.assign(dataset="chexpert", scoring="training"), how="left")
 
 
 def write_image_table(
-    runs: pd.DataFrame, published: pd.DataFrame, settings: ImageStudy, stem: Path
+    means: pd.DataFrame, published: pd.DataFrame, settings: ImageStudy, stem: Path
 ) -> None:
-    cells = runs.groupby(CELL, sort=False)["value"].agg(value="mean", deviation="std").reset_index()
-    reference = published.rename(columns={"value": "published"})
-    cells = cells.merge(reference.assign(dataset="chexpert", scoring="training"), how="left")
-    named = cells.assign(
-        scored=cells["scoring"].map(SCORINGS) + cells["images"].map(" ({:,})".format),
-        metric=cells["metric"].map(METRICS),
-        text=list(map(with_published, cells["value"], cells["deviation"], cells["published"])),
+    """Without CheXpert among `means`, the paper's table follows ours."""
+    blocks = [
+        f"{DATASETS[row.dataset]}, {row.images:,} {SCORINGS[row.scoring]}"
+        for row in means.itertuples()
+    ]
+    table = means.assign(block=blocks)
+    if "chexpert" not in set(means["dataset"]):
+        reference = published.rename(columns={"value": "published"}).assign(block="CheXpert")
+        table = pd.concat([table, reference], ignore_index=True)
+    ours = (
+        f"{'; '.join(means['caption'].unique())}. {_network(settings)}. C sees "
+        f"{settings.precise_share:.0%} of its images in their precise version. Scored on precise "
+        f"images; mean over {settings.repeats} repeats, with deviations of at most "
+        f"{means['deviation'].fillna(0).max():.1f}."
+        if len(means)
+        else "Not run: set sources.chexpert or sources.pneumonia."
     )
     caption = (
-        f"Table 1. {'; '.join(runs['caption'].unique())}. {_network(settings)}. The corrected "
-        f"classifier sees {settings.precise_share:.0%} of its images in their precise version. "
-        f"Percent on precise images: mean ± deviation over {settings.repeats} repeats."
+        f"Noisy images: {CLASSIFIERS}. {ours} The paper fine-tunes a DenseNet-121, and scores it "
+        "on its training images."
     )
-    if cells["published"].notna().any():
-        caption += " In brackets, the published figure for a fine-tuned DenseNet-121."
-    write_table(stem, caption, side_by_side(named, ["scored", "finding", "metric"]), cells)
+    cells = metric_cells(table).assign(row=lambda frame: frame["finding"])
+    PaperTable("input-noise", "1", caption, cells, "Variable").write(stem, means)
 
 
 def _network(settings: ImageStudy) -> str:

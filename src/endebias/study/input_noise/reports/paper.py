@@ -1,4 +1,4 @@
-"""Tables 2, 3 and E.1 to E.4, with the published figures beside ours."""
+"""Tables 2, 3 and E.1 to E.4, with the published figures beneath ours."""
 
 import re
 from pathlib import Path
@@ -7,17 +7,19 @@ import pandas as pd
 
 from endebias.core.csv import write_csv
 from endebias.study.input_noise.scores import METRICS
-from endebias.study.input_noise.settings import InputNoise
-from endebias.study.reporting.tables import write_table
+from endebias.study.input_noise.settings import Design, InputNoise
+from endebias.study.reporting.paper_table import PaperTable
 
 KEYS = ["table", "case", "column", "metric"]
+CLASSIFIERS = "the true (T), naive (N) and corrected (C) classifiers"
+# Each table's title, and what its columns are.
 TITLES = {
-    "2": "Additive noise",
-    "3": "Berkson noise",
-    "E.1": "Additive noise, corrected, by the number of precise rows",
-    "E.2": "Berkson noise, corrected, by the number of precise rows",
-    "E.3": "Additive noise, corrected with precise rows from a misspecified model",
-    "E.4": "Berkson noise, corrected with precise rows from a misspecified model",
+    "2": (f"Additive noise: {CLASSIFIERS}", ""),
+    "3": (f"Berkson noise: {CLASSIFIERS}", ""),
+    "E.1": ("Additive noise, corrected, by the number of precise rows", "Precise rows"),
+    "E.2": ("Berkson noise, corrected, by the number of precise rows", "Precise rows"),
+    "E.3": ("Additive noise, corrected with a misspecified noise model", "Situation"),
+    "E.4": ("Berkson noise, corrected with a misspecified noise model", "Situation"),
 }
 PUBLISHED_SETTINGS = {
     "additive": [(-1, 0.2), (-1.2, 0.2), (-1.4, 0.2), (-1, 0.4), (-1, 0.6), (-1, 0.8)],
@@ -39,15 +41,9 @@ def write_paper_tables(
     if any(ours[key] != value for key, value in PUBLISHED_SETTINGS.items()):
         published = published.iloc[:0]  # The same case number now means another experiment.
     cells = results.merge(published.rename(columns={"value": "published"}), how="left", on=KEYS)
-    for name, table in cells.groupby("table"):
-        caption = (
-            f"Table {name}. {TITLES[str(name)]}; {design.loss} loss. Percent on precise test "
-            f"inputs: mean ± standard error over {design.repetitions} repetitions."
-        )
-        if not published.empty:
-            caption += " In brackets, the published figure where it is legible."
-        stem = folder / "tables" / f"table{str(name).replace('.', '')}"
-        write_table(stem, caption, _shown(table), table)
+    for number, table in cells.groupby("table"):
+        stem = folder / "tables" / f"table{str(number).replace('.', '')}"
+        _paper_table(str(number), table, design).write(stem, table)
     gaps = (cells["value"] - cells["published"]).abs().dropna()
     return {
         "published_cells": len(gaps),
@@ -56,25 +52,33 @@ def write_paper_tables(
     }
 
 
-def with_published(value: float, spread: float, published: float) -> str:
-    ours = f"{value:.2f}" if pd.isna(spread) else f"{value:.2f} ± {spread:.2f}"
-    return ours if pd.isna(published) else f"{ours} [{published:.2f}]"
+def metric_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """The texts of a table whose spans are the four metrics, in the paper's order."""
+    ordered = pd.concat(table[table["metric"] == metric] for metric in METRICS)
+    return ordered.assign(
+        span=ordered["metric"].map(METRICS) + " (%)",
+        column=ordered["column"].map(_heading),
+        ours=ordered["value"].map("{:.2f}".format, "ignore"),
+        published=ordered["published"].map("{:.2f}".format, "ignore"),
+    )
 
 
-def side_by_side(cells: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
-    """The `text` of each `column` as a column, keeping the order of `cells`."""
-    wide = cells.pivot_table("text", rows, "column", aggfunc="first", sort=False).reset_index()
-    return wide.rename(columns=_heading)
+def _paper_table(number: str, table: pd.DataFrame, design: Design) -> PaperTable:
+    title, corner = TITLES[number]
+    cells = metric_cells(table)
+    cells["row"] = cells["case"].astype(str) + "*" * ("Berkson" in title)
+    # The appendix puts recall and F1 beneath accuracy and precision, in a second block.
+    beneath = cells["metric"].isin(["recall", "f1"]) & number.startswith("E")
+    cells["block"] = beneath.map({False: "Case", True: "Case "})
+    caption = (
+        f"{title}. Precise test inputs, {design.loss} loss; mean over {design.repetitions} "
+        f"repetitions, with standard errors of at most {table['standard_error'].max():.2f}."
+    )
+    if len(table) > table["published"].count() > 0:
+        caption += " A blank is illegible in our copy of the paper."
+    return PaperTable("input-noise", number, caption, cells, corner)
 
 
-def _shown(table: pd.DataFrame) -> pd.DataFrame:
-    text = map(with_published, table["value"], table["standard_error"], table["published"])
-    named = table.assign(text=list(text), metric=table["metric"].map(METRICS))
-    order = named["metric"].map(list(METRICS.values()).index).argsort(kind="stable")
-    return side_by_side(named.iloc[order.to_numpy()], ["metric", "case"])
-
-
-def _heading(name: str) -> str:
-    if size := re.fullmatch(r"n(\d+)", name):
-        return f"{int(size[1]):,} rows"
-    return re.sub(r"(\d+)", r" \1", name).capitalize()
+def _heading(column: str) -> str:
+    """`naive` is N, `n5000` is 5000 and `situation2` is 2."""
+    return re.sub(r"\D", "", column) or column[0].upper()
