@@ -110,6 +110,8 @@ def test_skipped_lines_are_announced(save, caplog):
         (CLEAN + "3,Paris, Texas,no\n", "line 5: 'no' is in column 4"),
         (CLEAN.replace("Köln", '"Köln'), "stray quote"),
         (CLEAN + "Total,,3\n", "line 5: 'Total' starts a row of totals"),
+        (CLEAN.replace("sold\n", "sold\n$,-,\n"), r"line 2: '\$' .* a row of units"),
+        ("a,b,c\nkg,m2,name\n" + "1,2,x\n" * 3, "line 2: 'kg', 'm2' .* a row of units"),
         (CLEAN.replace("town", "price"), "two columns named 'price'"),
         (CLEAN.replace("town", "towns"), "no column 'town'. Did you mean 'towns'?"),
         (CLEAN.replace("7", "about 7"), "line 4, column 'price': 'about 7' is not a usable"),
@@ -307,3 +309,8 @@ def test_lists_of_numbers_of_one_length_are_vectors(suffix, tmp_path):
 def test_a_parquet_list_keeps_the_text_that_decisions_were_hashed_from(tmp_path):
     pd.DataFrame({"e": [[0.5, 1.0], [2.0, 3.25]]}).to_parquet(path := tmp_path / "data.parquet")
     assert read_table(path).cells.e.tolist() == ["[0.5 1. ]", "[2.   3.25]"]
+
+
+@pytest.mark.parametrize("first", ["many,2,a", "many,n/a,a", "NA,none,", "$1,(2),"])
+def test_an_odd_first_row_is_no_row_of_units(first, save):
+    assert len(read_table(save(f"x,y,z\n{first}\n" + "1,2,a\n" * 3))) == 4

@@ -9,11 +9,13 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
+from endebias.data.cells.numbers import NO_NUMBER
 from endebias.data.table import folded
 
 HEAD = 50  # rows in which to look for the header
 UNNAMED = "(unnamed)"  # the first column of a table saved with its row numbers
 DASH = "-"
+NUMBER = r"\W*\d"  # how one starts, in any convention
 TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -60,6 +62,7 @@ def under_header(grid: pd.DataFrame, wanted: Sequence[str], path: Path) -> pd.Da
             f"{path}, line {short.index[0]}: {counted(len(cells), 'cell')} ({listed(cells, 2)}), "
             f"but the header has {body.shape[1]}. Complete or delete the line."
         )
+    _refuse_units(body, path)
     _refuse_totals(body, path)
     return body
 
@@ -91,7 +94,27 @@ def _fillers(body: pd.DataFrame, dashed: pd.Series) -> pd.Series:
 
 
 def _mostly_numbers(cells: pd.Series) -> bool:
-    return 2 * cells.str.match(r"\W*\d").sum() > (~cells.isin(["", DASH])).sum()
+    return 2 * cells.str.match(NUMBER).sum() > (~cells.isin(["", DASH])).sum()
+
+
+def _refuse_units(body: pd.DataFrame, path: Path) -> None:
+    """Words atop the columns of numbers, and no number beside them, would turn them into text."""
+    if len(body) < 4:
+        return
+    first, *rest = body.head(HEAD).to_numpy()
+    worded = [c for c, cell in enumerate(first) if cell.lower() not in NO_NUMBER]
+    numeric = [c for c in worded if _only_numbers(row[c] for row in rest)]
+    nothing_else = numeric == worded and 0 < len(numeric) < len(first)
+    if (nothing_else or len(numeric) > 1) and not any(re.match(NUMBER, first[c]) for c in numeric):
+        raise EndebiasError(
+            f"{path}, line {body.index[0]}: {listed(first[numeric])} stands above numbers, like a "
+            "row of units or a second header. Delete the line."
+        )
+
+
+def _only_numbers(cells: Iterable[str]) -> bool:
+    filled = [cell for cell in cells if cell.lower() not in NO_NUMBER]
+    return len(filled) > 2 and all(re.match(NUMBER, cell) for cell in filled)
 
 
 def _refuse_totals(body: pd.DataFrame, path: Path) -> None:
