@@ -6,6 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # With make's process id, the stages end when make is killed.
 PARALLEL = exec $(BIN)/python -m stages.parallel --make $$PPID
+TABLE_1 = @$(if $(findstring --dry,$(ARGS)),,$(BIN)/python -m stages.show)
 
 .PHONY: setup repro repeat rehearsal paper show test lowest lint bench slice gpu
 
@@ -20,10 +21,12 @@ setup: .venv/installed
 # As `dvc repro`, with stages side by side.
 repro: setup
 	$(PARALLEL) $(ARGS)
+	$(TABLE_1)
 
 # Make the results in metrics/PROFILE again, from the params kept beside them.
 repeat: setup
 	$(PARALLEL) --repeat $(or $(PROFILE),$(error Name the results, as in: make repeat PROFILE=cpu)) --keep $(ARGS)
+	$(TABLE_1)
 
 # Whether `paper`'s identifiers learn in their first epochs.
 rehearsal: CASES = $${oc.dict.keys:rehearsal.cases}
@@ -33,6 +36,7 @@ rehearsal: setup
 # The papers' tables at their own size, with Table 3 at 30% noise. Try ARGS=--dry first.
 paper: setup
 	$(PARALLEL) -S profile=paper -S noise=0.3 --keep $(ARGS)
+	$(TABLE_1)
 
 # This commit's experiments side by side.
 show: setup
