@@ -2,76 +2,97 @@
 defaults: [_blank, _self_]
 name: real
 real:
-  datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit, cebab, hatexplain,
-    music_genre, noisyag_news, trec_weak, celeba_dinov2, waterbirds, waterbirds_dinov2, colored_mnist]
+  datasets: [trec_weak, banking77_llm, labelme, music_genre, noisyag_news, cebab, hatexplain,
+    worlds, hard_worlds, adult, bank_marketing, compas, german_credit, law_school, taiwan_credit,
+    bird_strikes, loan_grade, ames_prices, communities_crime,
+    waterbirds_dinov2, waterbirds, colored_mnist]
   reports: [leaderboard]
   designed_on: [waterbirds, waterbirds_dinov2, colored_mnist]
-  repeats: 10
+  repeats: 3
   rate: 0.2
   training_rows: 2000
   test_rows: 10000
   checked_rows: 200
-  worlds: 200
-  first_world: 1000
   contestants: [plain, class_balanced, cleanlab, group_balanced, corrected,
     robust, robust_attribute, robust_checked]
-  true_scores:
-    datasets: [german_credit, law_school, taiwan_credit, celeba_dinov2, hatexplain, music_genre,
-      noisyag_news, waterbirds_dinov2, cebab, trec_weak]
-    designed_on: [waterbirds_dinov2, cebab, trec_weak]
-    flips: {symmetric: 0.2, by_group: 0.1, by_class: 0.03}
-    test_rows: 3000
-    checks: 200
-    samples: 20
   cases:
-    # Tables.
-    - datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit]
-      flips: [as_observed, by_group]
-    - datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit]
-      flips: [symmetric]
-      also: [logistic, threshold_optimizer, logit_adjustment, checked_alone, ceiling, robust_linear]
-    - datasets: [adult, bank_marketing, compas, law_school, taiwan_credit]
-      flips: [as_observed, symmetric]
-      training_rows: 500
-      contestants: [plain, class_balanced, cleanlab, group_balanced, robust, robust_attribute]
-    - datasets: [bank_marketing.marital, compas.sex, german_credit.age_group, law_school.male]
-      flips: [as_observed, by_group]
-      training_rows: 500
-      contestants: [plain, class_balanced, cleanlab, group_balanced, robust, robust_attribute]
-    - datasets: [adult, bank_marketing, law_school, taiwan_credit]
-      flips: [symmetric]
-      training_rows: 8000
-      repeats: 2
-      also: [released]
-
     # Real wrong labels.
-    - datasets: [cebab, hatexplain, music_genre, noisyag_news, trec_weak]
-    - datasets: [music_genre, noisyag_news]
-      repeats: 3
+    - datasets: [trec_weak, banking77_llm, labelme, music_genre, noisyag_news, cebab, hatexplain]
+      checks: [50, 200, 400]
+      also: [robust_audit, cleanlab_checked, checked_alone, ceiling, tfidf]
+    - datasets: [trec_weak, banking77_llm, labelme, music_genre, noisyag_news, cebab, hatexplain]
+      contestants: [robust_random, robust_ceiling]
+    - datasets: [labelme, music_genre]
       contestants: [majority_vote, crowdlab, robust_annotators]
 
-    # Images.
-    - datasets: [celeba_dinov2]
-      flips: [as_observed, by_group]
+    # Random worlds. Each repeat is a world.
+    - datasets: [worlds]
+      repeats: 100
+      contestants: [class_balanced, robust]
+    - datasets: [worlds, hard_worlds]
+      repeats: 30
+      contestants: [class_balanced, group_balanced, corrected, robust, robust_attribute, robust_checked]
+
+    # Tables, with their labels as given and with planted flips.
+    - datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit]
+      flips: [as_observed]
+      also: [lightgbm, skrub]
+    - datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit]
+      flips: [by_group]
+      also: [robust_audit, logit_adjustment, threshold_optimizer]
+
+    # Images with a shortcut.
     - datasets: [waterbirds, waterbirds_dinov2]
       flips: [as_observed, symmetric]
-      rates: [0.1, 0.2, 0.3]
+      rates: [0.1, 0.3]
       training_rows: 8000
-      repeats: 3
-      contestants: [class_balanced, group_balanced, released, robust, robust_attribute]
+      repeats: 2
+      contestants: [class_balanced, group_balanced, robust, robust_attribute]
     - datasets: [colored_mnist]
       flips: [symmetric]
       rates: [0.3]
       training_rows: 8000
-      repeats: 3
-      contestants: [class_balanced, group_balanced, released, robust, robust_attribute]
+      contestants: [class_balanced, group_balanced, robust, robust_attribute]
 
-    # The last release, to compare its time.
-    - datasets: [adult, bank_marketing, compas, german_credit, law_school, taiwan_credit,
-        cebab, hatexplain, music_genre, noisyag_news, trec_weak]
+    # Larger raw files, with dates, many categories and job titles.
+    - study: files
+      datasets: [bird_strikes, loan_grade, ames_prices]
       flips: [as_observed]
+      training_rows: 6000
+      repeats: 2
+      contestants: [lightgbm, skrub, robust]
+
+    # Quantities with gross errors.
+    - &quantities
+      datasets: [communities_crime, ames_prices, german_credit, bank_marketing, law_school, taiwan_credit, compas]
+      quantities: {german_credit: credit-amount, bank_marketing: balance, law_school: zgpa,
+        taiwan_credit: BILL_AMT1, compas: priors_count}
+      flips: [as_observed, tenfold, placeholder, shifted, mixed]
+      rates: [0.1]
       repeats: 1
-      contestants: [released]
+      contestants: [least_squares, huber, huber_trees, cleanlab_regression, robust]
+    - <<: *quantities
+      flips: [shifted, mixed]
+      checks: [30]
+      contestants: [robust_checked]
+
+    # Intervals from a checked sample, on real wrong labels.
+    - study: claims
+      datasets: [trec_weak, banking77_llm, labelme, music_genre, noisyag_news, cebab, hatexplain]
+      repeats: 72
+      contestants: [evaluate, random_sample, ppi]
+    - study: claims
+      datasets: [trec_weak, labelme, noisyag_news, cebab, hatexplain]
+      training_rows: 600
+      repeats: 8
+      contestants: [robust_checked]
+
+    # Noisy inputs as well as wrong labels.
+    - study: measurements
+      datasets: [adult, compas, law_school]
+      flips: [symmetric]
+      repeats: 2
+      contestants: [class_balanced, robust]
 backbone: timm/resnet50.a1_in1k
 full_networks: false
 

@@ -11,6 +11,7 @@ from endebias.core.files import write_text
 from endebias.core.settings import Strict, Trial
 from endebias.end import steps
 from endebias.study.benchmark.settings import Benchmark
+from endebias.study.benchmark.worlds import HARD_WORLDS, WORLDS
 from endebias.study.common import plugins
 from endebias.study.common.trials import trials
 from endebias.study.corruptions import CORRUPTIONS
@@ -146,7 +147,8 @@ def check_experiment(
 
 def check_benchmark(settings: Benchmark) -> None:
     named = [name.partition(".")[0] for entry in settings.cases for name in entry.datasets]
-    check_names("data set", [*settings.datasets, *named], param("datasets"))
+    check_names("data set", [*settings.datasets, *named], [*param("datasets"), WORLDS, HARD_WORLDS])
+    check_names("corruption", (name for one in settings.cases for name in one.flips), CORRUPTIONS)
     entered = [name for entry in settings.cases for name in (entry.contestants or []) + entry.also]
     methods = [f"methods.{name}" for name in plugins.names("methods")]
     known = [*plugins.names("study.benchmark.contestants"), *methods]

@@ -1,37 +1,23 @@
 """Run the contestants on a data set's cases, or in the worlds. Known answers are recalled."""
 
-from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
 import pandas as pd
-from pydantic import NonNegativeInt
 from threadpoolctl import threadpool_limits
 
+from endebias.core.errors import NotSupplied
 from endebias.core.files import atomic_folder
-from endebias.study.benchmark.cases import Pool
 from endebias.study.benchmark.contest import Cache, Contestant, compete
-from endebias.study.benchmark.draws import Draw
 from endebias.study.benchmark.settings import Benchmark
-from endebias.study.benchmark.worlds import WORLDS, world
+from endebias.study.benchmark.worlds import HARD_WORLDS, WORLDS
 from endebias.study.common import plugins
 from endebias.study.common.trials import trials
+from stages.benchmark.data import draws, pool
 from stages.common import in_checkout, param, provenance, results_folder, run
-from stages.common.cell import Cell
 from stages.common.code import fingerprint
 
 ANSWERS = Cache(in_checkout("data/answers"), cache(fingerprint))
-
-
-def draws(data: str) -> Iterable[tuple[Draw, list[str]]]:
-    """Each with its contestants' names. A data set that was not supplied has none."""
-    settings, prepared = param("profile.real", Benchmark), Cell(data).prepared
-    if data == WORLDS:
-        seeds = range(settings.first_world, settings.first_world + settings.worlds)
-        return ((world(seed), settings.contestants) for seed in seeds)
-    if not (prepared / "features.npy").exists():
-        return []
-    return Pool.read(prepared).draws(data, settings, param("seed", NonNegativeInt))
 
 
 def contestant(name: str, data: str) -> Contestant:
@@ -46,16 +32,23 @@ def contestant(name: str, data: str) -> Contestant:
 
 
 def main(data: str) -> None:
-    settings = param("profile.real", Benchmark)
-    names = [name for _, _, own in settings.schedule(data) for name in own]
-    entered = {name: contestant(name, data) for name in names}
-    with atomic_folder(results_folder("data") / "benchmark" / data) as folder, threadpool_limits(1):
+    schedule = list(param("profile.real", Benchmark).schedule(data))
+    with atomic_folder(results_folder("data") / "benchmark" / data) as folder:
+        try:
+            note = "" if data in (WORLDS, HARD_WORLDS) else pool(data, "", "").note
+        except NotSupplied as error:
+            print(f"Skipped {data}. {error}")
+            note, schedule = "not supplied, and skipped", []
+        (folder / "note.txt").write_text(note, encoding="utf-8")
+        entered = {name: contestant(name, data) for _, _, names in schedule for name in names}
         provenance.record(folder, *(name for one in entered.values() for name in one.modules))
-        runs = [
-            line
-            for draw, own in draws(data)
-            for line in compete(draw, map(entered.__getitem__, own), ANSWERS)
-        ]
+        with threadpool_limits(1):
+            runs = [
+                line
+                for case, repeats, names in schedule
+                for draw in draws(case, repeats)
+                for line in compete(draw, [entered[name] for name in names], ANSWERS)
+            ]
         if runs:
             pd.DataFrame(runs).to_csv(folder / "runs.csv", index=False)
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from endebias.study.benchmark.worlds import World, world
@@ -46,3 +47,27 @@ def test_a_person_can_be_recognised_and_may_keep_one_label():
     nearest = KNeighborsClassifier(1).fit(train.X, train.labels).kneighbors()[1][:, 0]
     assert (train.people[nearest] == train.people).mean() > 0.95
     assert pd.Series(train.labels).groupby(train.people).nunique().max() == 1
+
+
+def test_the_worlds_on_which_a_target_is_stated_stay_as_they_are():
+    assert [world(seed).identity for seed in (1000, 1001)] == ["dc430247a", "d1bc47546"]
+
+
+def test_hard_worlds_reach_thirty_classes():
+    kinds = pd.DataFrame([World.hard(np.random.default_rng(seed)) for seed in range(30)])
+    assert (kinds.classes.max(), set(kinds.flips)) == (30, {"neighbours", "region"})
+
+
+def test_a_class_is_mistaken_for_one_neighbour_and_a_region_gets_one_label():
+    near, ruled = (
+        world(0, True, classes=10, flips=flips, rate=0.2, rows_a_person=1).test
+        for flips in ("neighbours", "region")
+    )
+    wrong = near.labels != near.truth
+    assert wrong.mean() == pytest.approx(0.2, abs=0.01)
+    assert (pd.Series(near.labels[wrong]).groupby(near.truth[wrong]).nunique() == 1).all()
+    wrong = ruled.labels != ruled.truth
+    assert len(set(ruled.labels[wrong])) == 1
+    others = ruled.truth != ruled.labels[wrong][0]
+    found = LogisticRegression(C=100).fit(ruled.X[others], wrong[others])
+    assert found.score(ruled.X[others], wrong[others]) > 0.95

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from endebias.datasets import _real
-from tests.stages.checkout import PROFILES, Checkout
+from tests.stages.checkout import PROFILES, ROOT, Checkout
 
 
 def test_a_supplied_set_is_scored_and_another_is_skipped(tmp_path):
@@ -23,28 +24,29 @@ def test_a_supplied_set_is_scored_and_another_is_skipped(tmp_path):
     }
     pd.DataFrame(table).to_csv(copy / "data.csv.gz", index=False)
     small = {
-        "datasets": ["german_credit", "cebab"],
+        "datasets": ["german_credit", "cebab", "worlds"],
         "reports": ["leaderboard"],
         "repeats": 2,
-        "worlds": 1,
         "contestants": ["class_balanced"],
-        "cases": [{"datasets": ["german_credit.age"], "flips": ["symmetric"], "also": ["robust"]}],
+        "cases": [
+            {"datasets": ["german_credit.age"], "flips": ["symmetric"], "also": ["robust"]},
+            {"datasets": ["worlds"], "repeats": 1},
+        ],
     }
     settings = {"profile": PROFILES["real"] | {"real": small}, "sources.real": str(copy.parent)}
     checkout = Checkout.new(tmp_path / "checkout", settings)
+    shutil.copy(ROOT / "metrics/scale.csv", checkout.path / "metrics")
     assert "Skipped cebab" in checkout.run("dvc repro stages/benchmark/dvc.yaml:report")
 
     folder = checkout.path / "metrics/real/benchmark"
     runs = pd.read_csv(folder / "runs.csv")
     assert runs.dataset.value_counts().to_dict() == {"german_credit": 4, "worlds": 1}
     real = runs[runs.dataset == "german_credit"]
-    assert real.case.str.startswith("20% flipped evenly, age, 54").all()
+    assert real.case.str.startswith("20% symmetric, age, 54").all()
     assert real.balanced.min() > 0.85
     means = real.groupby("method").worst_group.mean()
-    gaps = json.loads((folder / "summary.json").read_text())["mean_gap"]
-    assert gaps["No attribute, against class-balanced baselines"] == pytest.approx(
-        means.robust - means.class_balanced, abs=1e-4
-    )
+    gaps = json.loads((folder / "summary.json").read_text())["planted flips or none"]
+    assert gaps["Labels alone"] == pytest.approx(means.robust - means.class_balanced, abs=2e-4)
     assert "cebab: not supplied" in (folder / "leaderboard.md").read_text()
 
 

@@ -77,10 +77,51 @@ def pairs(data: Clean, rate: float, rng: Generator) -> np.ndarray:
     return np.where(rng.random(len(partner)) < rate, partner, data.target)
 
 
+def neighbours(data: Clean, rate: float, rng: Generator) -> np.ndarray:
+    """Each class is mistaken for the one whose mean is nearest, as people mistake them."""
+    means = np.array([data.features[data.target == c].mean(axis=0) for c in range(data.classes)])
+    distances = np.linalg.norm(means[:, None] - means, axis=2) + np.diag([np.inf] * data.classes)
+    nearest = distances.argmin(axis=1)[data.target]
+    return np.where(rng.random(len(nearest)) < rate, nearest, data.target)
+
+
+def region(data: Clean, rate: float, rng: Generator) -> np.ndarray:
+    """A rule gives one class to the share `rate` of rows furthest along a random direction."""
+    position = data.features @ rng.standard_normal(data.features.shape[1], dtype=np.float32)
+    inside = position > np.quantile(position, 1 - rate)
+    return np.where(inside, rng.integers(data.classes), data.target)
+
+
 def quantity(data: Clean, rate: float, rng: Generator) -> np.ndarray:
     """A share `rate` of the values get Gaussian noise as wide as the values' own spread."""
     hit, error = rng.random(len(data.target)) < rate, rng.normal(size=len(data.target))
     return data.target + hit * error * data.target.std()
+
+
+def tenfold(data: Clean, rate: float, rng: Generator) -> np.ndarray:
+    """The decimal point slips."""
+    return np.where(rng.random(len(data.target)) < rate, 10 * data.target, data.target)
+
+
+def placeholder(data: Clean, rate: float, rng: Generator) -> np.ndarray:
+    """The first of 99, 999… that is twice any true value."""
+    nines = max(10 ** np.ceil(np.log10(2 * np.abs(data.target).max())) - 1, 99)
+    return np.where(rng.random(len(data.target)) < rate, nines, data.target)
+
+
+def shifted(data: Clean, rate: float, rng: Generator) -> np.ndarray:
+    """Up by two to eight standard deviations, in whole steps if the values are whole."""
+    y = data.target
+    hit, shifts = rng.random(len(y)) < rate, y.std() * rng.uniform(2, 8, len(y))
+    return y + hit * (shifts if (y % 1).any() else shifts.round())
+
+
+def mixed(data: Clean, rate: float, rng: Generator) -> np.ndarray:
+    """A fifth each: a hundredfold, a tenth, the sign, any factor, and another row's value."""
+    y = data.target
+    hit = rng.random(len(y)) < rate
+    kinds = [100 * y, y / 10, -y, y * rng.uniform(3, 30, len(y)), rng.permutation(y)]
+    return np.where(hit, np.choose(rng.integers(len(kinds), size=len(y)), kinds), y)
 
 
 def as_observed(data: Clean, rate: float, rng: Generator) -> np.ndarray:
@@ -88,9 +129,10 @@ def as_observed(data: Clean, rate: float, rng: Generator) -> np.ndarray:
     return data.target if data.observed is None else data.observed
 
 
+OF_CLASSES = (symmetric, by_class, by_group, by_input, pairs, neighbours, region)
+OF_QUANTITIES = (quantity, tenfold, placeholder, shifted, mixed)
 CORRUPTIONS: dict[str, Callable[[Clean, float, Generator], np.ndarray]] = {
-    function.__name__: function
-    for function in (symmetric, by_class, by_group, by_input, pairs, quantity, as_observed)
+    function.__name__: function for function in (*OF_CLASSES, *OF_QUANTITIES, as_observed)
 }
 
 
@@ -100,7 +142,7 @@ def corrupt(name: str | None, data: Clean, rate: float, rng: Generator) -> np.nd
     name = name or (even if data.observed is None else "as_observed")
     if name not in CORRUPTIONS:
         raise unknown("corruption", name, CORRUPTIONS)
-    if name != "as_observed" and (name == "quantity") != (even == "quantity"):
+    if CORRUPTIONS[name] in (OF_CLASSES if even == "quantity" else OF_QUANTITIES):
         raise EndebiasError(f"The corruption {name} does not suit this target. Try {even}.")
     if not 0 <= rate < 1:
         raise EndebiasError(f"A noise rate must be at least 0 and below 1, not {rate}.")

@@ -1,5 +1,6 @@
 """A draw is one repeat of a case, or one random world: rows to learn from, and rows to test on."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -12,41 +13,46 @@ Inputs: TypeAlias = pd.DataFrame | np.ndarray  # a frame is a table, and an arra
 
 @dataclass(frozen=True)
 class Sample:
-    X: Inputs
-    labels: np.ndarray  # as given
+    X: Inputs  # as numbers
+    labels: np.ndarray  # as given: a class's number, or a quantity
     truth: np.ndarray
     attribute: np.ndarray  # all 0 where the data has none
     people: np.ndarray | None = None  # whose each row is, where some have several
+    columns: pd.DataFrame | None = None  # the file's own, if X was made from them
+
+    @property
+    def raw(self) -> Inputs:
+        return self.X if self.columns is None else self.columns
 
     @property
     def cells(self) -> np.ndarray:
-        """Each row's cell of true class and attribute."""
-        return self.truth * (self.attribute.max() + 1) + self.attribute
+        return cells_of(self.truth, self.attribute)
 
 
 @dataclass(frozen=True)
 class Draw:
     train: Sample
     test: Sample  # labelled as the training rows are, where that can be done
-    checked: np.ndarray | None  # the true class of a few training rows, and −1 elsewhere
+    names: np.ndarray  # of the classes; none for a quantity
     seed: int  # for the contestants
     settings: dict[str, Any]  # what kind of draw it is: the first columns of its runs
+    checks: tuple[int, ...] = (200,)  # A contestant that checks rows runs once with each budget.
     annotations: pd.DataFrame | None = None  # (training rows, annotators), with gaps
 
     @property
-    def classes(self) -> int:
-        return int(max(self.train.labels.max(), self.train.truth.max(), self.test.truth.max())) + 1
+    def identity(self) -> str:
+        """Short, and the same as long as the rows, their order and their labels are."""
+        values = np.concatenate([self.train.labels, self.train.truth, self.test.truth])
+        return "d" + hashlib.sha256(values.astype("<f4").tobytes()).hexdigest()[:8]
 
 
 def as_inputs(features: np.ndarray, table: bool) -> Inputs:
     return pd.DataFrame(features).add_prefix("x") if table else features
 
 
-def check(sample: Sample, rows: int, rng: Generator) -> np.ndarray:
-    """`Draw.checked`: so many rows, taken evenly from the cells of label and attribute."""
-    cells = sample.labels * (sample.attribute.max() + 1) + sample.attribute
-    chosen = turns(cells, rng).argsort(kind="stable")[:rows]
-    return np.where(np.isin(np.arange(len(cells)), chosen), sample.truth, -1)
+def cells_of(target: np.ndarray, attribute: np.ndarray) -> np.ndarray:
+    """Each row's group: its class crossed with its attribute, or for a quantity the attribute."""
+    return attribute if target.dtype.kind == "f" else target * (attribute.max() + 1) + attribute
 
 
 def turns(cells: np.ndarray, rng: Generator) -> np.ndarray:

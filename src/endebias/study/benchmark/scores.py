@@ -3,39 +3,40 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import average_precision_score, f1_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from endebias.metrics.probabilities import auc
 from endebias.metrics.scores import group_means, small_groups, worst_group_accuracy
-from endebias.study.benchmark.contestants._contract import Answer
-from endebias.study.benchmark.draws import Draw
+from endebias.study.benchmark.draws import Draw, cells_of
 
-CLAIMS = ("accuracy", "balanced", "worst_group")
-SMALLEST_GROUP = 20  # training rows, in the cell whose accusations are counted
+ROUNDING = 1e-6  # Answers are kept in single precision.
 
 
-def score(answer: Answer, draw: Draw, privileges: list[str]) -> dict[str, Any]:
-    test, guesses = draw.test, answer["test"].argmax(axis=1)
-    wrong = draw.train.labels != draw.train.truth
-    scores: dict[str, Any] = _accuracies(guesses, test.truth, test.cells)
-    scores |= {"auc": auc(answer["test"], test.truth), "noise": wrong.mean()}
-    scores |= dict(zip(("estimate", "low", "high"), answer.get("noise", ()), strict=False))
-    if "counts" in answer:
-        events = np.bincount(test.truth, minlength=draw.classes)
-        rarest = np.where(events > 0, events, events.max() + 1).argmin()
-        scores |= {"events": events[rarest], "expected_events": answer["counts"][rarest]}
-    if "warned" in answer:
-        scores["warned"] = int(answer["warned"])
-    if "annotations" in privileges:
-        scores["merged_right"] = (answer["merged"] == draw.train.truth).mean()
-    elif wrong.any() and "suspicion" in answer and "checked_labels" not in privileges:
-        scores |= _audit(answer, wrong, draw.train.cells)
-    if draw.settings["flips"] != "real":  # Real annotators did not label the test rows alike.
-        scores |= _claims(answer, draw, "training_attribute" in privileges)
+def score(answer: Any, draw: Draw, privileges: list[str]) -> dict[str, float]:
+    train, test = draw.train, draw.test
+    wrong = train.labels != train.truth
+    scores = {"wrong": wrong.mean()}
+    if "test" in answer and not len(draw.names):
+        errors = (answer["test"] - test.truth) ** 2
+        scores["rmse"] = errors.mean() ** 0.5
+        scores["worst_group_rmse"] = group_means(errors, test.cells).max() ** 0.5
+    elif "test" in answer:
+        scores |= _accuracies(answer["test"].argmax(axis=1), test.truth, test.attribute)
+        areas = [roc_auc_score(test.truth == c, answer["test"][:, c]) for c in set(test.truth)]
+        scores["auc"] = np.mean(areas)
+    if "merged" in answer:
+        scores["merged_right"] = (answer["merged"] == train.truth).mean()
+    if "suspicion" in answer and wrong.any():
+        scores["average_precision"] = average_precision_score(wrong, answer["suspicion"])
+    for claim, value in _claimed(answer, draw, "training_attribute" in privileges).items():
+        if claim in answer:
+            _, low, high = answer[claim]
+            scores[f"{claim}_held"] = int(low - ROUNDING <= value <= high + ROUNDING)
+            scores[f"{claim}_width"] = high - low
     return scores
 
 
-def _accuracies(guesses: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> dict[str, float]:
+def _accuracies(guesses: np.ndarray, labels: np.ndarray, attribute: np.ndarray) -> dict[str, float]:
+    cells = np.unique(cells_of(labels, attribute), return_inverse=True)[1]
     too_small = small_groups(np.bincount(cells))
     return {
         "worst_group": float(worst_group_accuracy(guesses, labels, cells, too_small)),
@@ -44,30 +45,23 @@ def _accuracies(guesses: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> d
     }
 
 
-def _audit(answer: Answer, wrong: np.ndarray, cells: np.ndarray) -> dict[str, float]:
-    """`smallest_accused` is measured where the ranking has caught half of the wrong labels."""
-    suspicion, sizes = answer["suspicion"], np.bincount(cells)
-    smallest = cells == np.where(sizes >= SMALLEST_GROUP, sizes, sizes.max() + 1).argmin()
-    accused = suspicion >= np.median(suspicion[wrong])
-    return {
-        "average_precision": average_precision_score(wrong, suspicion),
-        "f1": f1_score(wrong, answer["flagged"]) if "flagged" in answer else np.nan,
-        "smallest_accused": accused[smallest & ~wrong].mean(),
-    }
-
-
-def _claims(answer: Any, draw: Draw, by_attribute: bool) -> dict[str, float]:
-    """Each claim beside the same score on the test rows' labels as given."""
-    test = draw.test
-    scores: dict[str, float] = {}
-    cells = test.labels + by_attribute * draw.classes * test.attribute
-    found = _accuracies(answer["test"].argmax(axis=1), test.labels, cells)
-    for name in CLAIMS:
-        if f"claimed_{name}" in answer:
-            estimate, low, high = answer[f"claimed_{name}"]
-            scores |= {
-                f"{name}_claim_error": estimate - found[name],
-                f"{name}_claim_width": high - low,
-                f"{name}_claim_held": int(low <= found[name] <= high),
-            }
-    return scores
+def _claimed(answer: Any, draw: Draw, by_attribute: bool) -> dict[str, float]:
+    """The true value of each thing that the answer may have an interval for."""
+    train = draw.train
+    values = {"noise": (train.labels != train.truth).mean()}
+    if "held_out" in answer:
+        rows, guesses = train, answer["held_out"]
+        values["true_gain"] = np.mean(guesses == rows.truth) - np.mean(
+            answer["rival"] == rows.truth
+        )
+    elif "test" in answer and len(draw.names):
+        rows, guesses = draw.test, answer["test"].argmax(axis=1)
+    else:
+        return values
+    targets = {"true": rows.truth, "claimed": rows.labels}
+    if draw.settings["flips"] == "real" and draw.settings["study"] != "claims":
+        return values  # These test rows are unlike the training rows, or were labelled otherwise.
+    for kind, labels in targets.items():
+        found = _accuracies(guesses, labels, by_attribute * rows.attribute)
+        values |= {f"{kind}_{name}": value for name, value in found.items()}
+    return values

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, PositiveInt
 
 from endebias.core.settings import Strict
 
 Rate = Annotated[float, Field(gt=0, lt=0.5)]
-Flips = Literal["as_observed", "symmetric", "by_group", "by_class", "by_input", "pairs"]
 CONTESTANTS = [
     "plain", "class_balanced", "cleanlab", "group_balanced", "corrected",
     "robust", "robust_attribute", "robust_checked",
@@ -21,10 +20,13 @@ class Cases(Strict):
     """A case for each data set, kind of flips and rate. What is left out is as in `Benchmark`."""
 
     datasets: list[str]  # each a name, or `name.column` to take another column as the attribute
-    flips: list[Flips] = Field(default=["as_observed", "symmetric", "by_group"])
+    study: Literal["labels", "files", "claims", "measurements"] = "labels"
+    quantities: dict[str, str] = Field(default_factory=dict)  # a table's column to predict
+    flips: list[str] = Field(default=["as_observed", "symmetric", "by_group"])  # corruptions
     rates: list[Rate] = Field(default_factory=list)
     training_rows: PositiveInt | None = None
-    repeats: PositiveInt | None = None  # at most `Benchmark.repeats`
+    repeats: PositiveInt | None = None
+    checks: list[PositiveInt] = Field(default_factory=list)  # each a budget of checked rows
     contestants: list[str] | None = None
     also: list[str] = Field(default_factory=list)  # further contestants
 
@@ -32,28 +34,20 @@ class Cases(Strict):
 @dataclass(frozen=True)
 class Case:
     dataset: str
-    attribute: str  # a column, or "" for the data set's own
-    flips: str
-    rate: float
-    training_rows: int
-
-
-class TrueScores(Strict):
-    """The study of `evaluate`'s intervals."""
-
-    datasets: list[str] = Field(default_factory=list)  # among the benchmark's
-    designed_on: list[str] = Field(default_factory=list)  # pooled apart from the others
-    flips: dict[Flips, Rate] = Field(default={"symmetric": 0.2})  # where no label is really wrong
-    test_rows: PositiveInt = 3000
-    checks: PositiveInt = 200
-    samples: PositiveInt = 20
+    flips: str = "as_observed"
+    rate: float = 0.0
+    attribute: str = ""  # a column, or "" for the data set's own
+    quantity: str = ""  # likewise, for what is predicted
+    study: str = "labels"
+    training_rows: int = 2000
+    test_rows: int = 10_000
+    checks: tuple[int, ...] = (200,)
 
 
 class Benchmark(Strict):
     datasets: list[str] = Field(default_factory=list)
     reports: list[Literal["leaderboard"]] = Field(default_factory=list)  # Empty turns it off.
     designed_on: list[str] = Field(default_factory=list)  # shown, but left out of averages
-    kept_back: list[str] = Field(default_factory=list)  # accepted, but no longer read
     repeats: PositiveInt = 10
     rate: Rate = 0.2
     training_rows: PositiveInt = 2000
@@ -61,9 +55,6 @@ class Benchmark(Strict):
     checked_rows: PositiveInt = 200
     contestants: list[str] = Field(default=CONTESTANTS)
     cases: list[Cases] = Field(default_factory=list)
-    worlds: NonNegativeInt = 0
-    first_world: NonNegativeInt = 1000  # Lower seeds are for developing the method.
-    true_scores: TrueScores = TrueScores()
 
     def schedule(self, dataset: str) -> Iterator[tuple[Case, int, list[str]]]:
         """A data set's cases, with repeats and contestants. The usual, if no entry names it."""
@@ -74,11 +65,18 @@ class Benchmark(Strict):
             if name.partition(".")[0] == dataset
         ]
         for entry, attribute in named or [(Cases(datasets=[dataset]), "")]:
-            rows = entry.training_rows or self.training_rows
-            cases = (
-                Case(dataset, attribute, flips, rate * (flips != "as_observed"), rows)
-                for flips, rate in product(entry.flips, entry.rates or [self.rate])
-            )
             usual = self.contestants if entry.contestants is None else entry.contestants
-            for case in dict.fromkeys(cases):
-                yield case, min(entry.repeats or self.repeats, self.repeats), usual + entry.also
+            noises = product(entry.flips, entry.rates or [self.rate])
+            for flips, rate in dict.fromkeys((f, r * (f != "as_observed")) for f, r in noises):
+                case = Case(
+                    dataset,
+                    flips,
+                    rate,
+                    attribute,
+                    entry.quantities.get(dataset, ""),
+                    entry.study,
+                    entry.training_rows or self.training_rows,
+                    self.test_rows,
+                    tuple(entry.checks or [self.checked_rows]),
+                )
+                yield case, entry.repeats or self.repeats, usual + entry.also

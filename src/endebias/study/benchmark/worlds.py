@@ -1,22 +1,23 @@
 """Small random worlds, in which the truth is known and new rows are free.
 
 A row is a unit Gaussian, moved along some axes by its class and along others by its attribute.
-The seed picks everything else. Seeds below 1,000 are for developing the method.
+The seed picks everything else. Hard worlds have more classes, and flips that depend on the inputs.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.random import Generator
 
 from endebias.core.seeds import derive
-from endebias.study.benchmark.draws import Draw, Sample, as_inputs, check
+from endebias.study.benchmark.draws import Draw, Sample, as_inputs
 from endebias.study.corruptions import Clean, corrupt
 
-WORLDS = "worlds"  # their data set, in the table of runs
+WORLDS, HARD_WORLDS = "worlds", "hard_worlds"  # their names as data sets
+FIRST_SEED = 1000  # of the benchmark; lower ones are for developing the method
 NEW_ROWS = 20_000
-CHECKED_ROWS = 200
 EMBEDDING_COLUMNS = 224
 RAREST_CELL = 10  # A world is drawn again if some cell expects fewer training rows.
 
@@ -35,13 +36,31 @@ class World:
     revealed: float  # how far apart the attribute's values lie in the features, in deviations
     as_column: bool  # whether a table also has the attribute itself
     twist: float  # the angle by which the classes' axes turn outside the attribute's first value
-    flips: Literal["none", "symmetric", "by_group", "by_class"]
+    flips: Literal["none", "symmetric", "by_group", "by_class", "neighbours", "region"]
     rate: float
     rows_a_person: int  # They share a class, an attribute, and most of their features.
     flips_by_person: bool  # whether they share a label too
 
     @classmethod
-    def random(cls, rng: Generator) -> Self:
+    def random(cls, rng: Generator, **fixed: Any) -> Self:
+        """The first world with the `fixed` settings that has no cell too small to score."""
+        worlds = (replace(cls._any(rng), **fixed) for _ in count())
+        return next(one for one in worlds if one.rows * one.shares().min() >= RAREST_CELL)
+
+    @classmethod
+    def hard(cls, rng: Generator) -> Self:
+        classes = int(rng.choice([2, 3, 6, 10, 30]))
+        fixed = {
+            "classes": classes,
+            "flips": str(rng.choice(["neighbours", "region"])),
+            "rate": float(rng.choice([0.1, 0.2, 0.3])),
+        }
+        if classes > 4:  # So many classes need more room, and more rows.
+            fixed |= {"separation": round(rng.uniform(3, 8), 3), "rows": max(1000, 100 * classes)}
+        return cls.random(rng, **fixed)
+
+    @classmethod
+    def _any(cls, rng: Generator) -> Self:
         def pick(*options: Any) -> Any:
             return options[rng.integers(len(options))]
 
@@ -51,7 +70,7 @@ class World:
         inputs = pick("table", "table", "nonlinear table", "embedding", "embedding")
         flips = pick("none", "none", "symmetric", "symmetric", "by_group", "by_group", "by_class")
         revealed, repeated = pick(0.0, 1.5, 3.0, 6.0), rng.random() < 0.2
-        world = cls(
+        return cls(
             rows=pick(500, 500, 1000, 1000, 2000),
             classes=pick(2, 2, 2, 2, 2, 3, 3, 4),
             imbalance=pick(1.0, 1.0, 3.0, 3.0, 9.0, 9.0),
@@ -68,7 +87,6 @@ class World:
             rows_a_person=pick(3, 5) if repeated else 1,
             flips_by_person=bool(repeated and pick(False, True)),
         )
-        return world if world.rows * world.shares().min() >= RAREST_CELL else cls.random(rng)
 
     def shares(self) -> np.ndarray:
         """Of each cell, as (classes, values of the attribute)."""
@@ -82,10 +100,10 @@ class World:
         return given_class * (sizes / sizes.sum())[:, None]
 
 
-def world(seed: int, **changes: Any) -> Draw:
+def world(seed: int, hard: bool = False, **changes: Any) -> Draw:
     """The world of a seed. `changes` replace some of its settings, as in `flips="none"`."""
-    rng = np.random.default_rng(derive(seed, "world"))
-    settings = replace(World.random(rng), **changes)
+    rng = np.random.default_rng(derive(seed, "hard world" if hard else "world"))
+    settings = replace(World.hard(rng) if hard else World.random(rng), **changes)
     # The new rows each belong to a new person.
     trained = np.arange(settings.rows) // settings.rows_a_person
     people = np.concatenate([trained, trained[-1] + 1 + np.arange(NEW_ROWS)])
@@ -106,8 +124,9 @@ def world(seed: int, **changes: Any) -> Draw:
 
     train = sample(rng.permutation(settings.rows), settings.rows_a_person > 1)
     test = sample(np.arange(settings.rows, len(people)), False)
-    about = {"dataset": WORLDS, "case": f"world {seed}", "repeat": 0} | asdict(settings)
-    return Draw(train, test, check(train, CHECKED_ROWS, rng), seed, about)
+    about = {"dataset": HARD_WORLDS if hard else WORLDS, "case": f"world {seed}", "study": "labels"}
+    about |= {key: getattr(settings, key) for key in ("rows", "inputs", "flips", "rate")}
+    return Draw(train, test, np.arange(settings.classes), seed, about | {"repeat": 0})
 
 
 def _features(
@@ -120,11 +139,14 @@ def _features(
         X = 0.1**0.5 * X + 0.9**0.5 * rng.standard_normal(X.shape, dtype=np.float32)[people]
 
     # The first eight columns tell the class, and the next four the attribute.
-    axes = _rotation(8, rng)
+    axes, half = _rotation(8, rng), max(4, world.classes)
+    if half > 4:  # They point anywhere, so some classes are close neighbours.
+        axes = rng.standard_normal((2 * half, 8))
+        axes /= np.linalg.norm(axes, axis=1, keepdims=True)
     angle = (world.twist * (attribute > 0))[:, None]
-    signal = np.cos(angle) * axes[truth] + np.sin(angle) * axes[4 + truth]
+    signal = np.cos(angle) * axes[truth] + np.sin(angle) * axes[half + truth]
     X[:, :8] += world.separation / 2**0.5 * signal
-    X[:, 8:12] += world.revealed / 2**0.5 * _rotation(4, rng)[attribute]
+    X[:, 8:12] += world.revealed / 2**0.5 * _rotation(4, rng)[attribute % 4]
     if wide:  # What else an embedding holds has a long tail of ever smaller directions.
         X[:, 12:] *= 3 / np.arange(1, columns - 11) ** 0.5
         return X @ _rotation(columns, rng).astype(np.float32)

@@ -12,6 +12,7 @@ PRIVILEGES = {
     "test_attribute": "test attribute",
     "annotations": "every annotator's labels",
     "checked_labels": "checked rows",
+    "reviewer": "checks of its own choice",
     "validation_truth": "clean validation labels and groups",
     "true_labels": "true training labels",
 }

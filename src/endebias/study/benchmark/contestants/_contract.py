@@ -7,31 +7,58 @@ import numpy as np
 import pandas as pd
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Seen:
     X: pd.DataFrame | np.ndarray  # a table is a frame of numbers, and an embedding an array
-    labels: np.ndarray  # as given
+    labels: np.ndarray  # as given: a class's number, or a quantity
     people: np.ndarray | None  # whose each row is, where some have several
     test: pd.DataFrame | np.ndarray  # the test rows' inputs
-    classes: int
     seed: int
+    raw: pd.DataFrame | np.ndarray  # X as the file has it: texts, categories, dates and gaps
+    raw_test: pd.DataFrame | np.ndarray
+    names: np.ndarray  # of the classes
+
+    @property
+    def classes(self) -> int:
+        """0 for a quantity."""
+        return len(self.names)
 
     @property
     def is_table(self) -> bool:
         return isinstance(self.X, pd.DataFrame)
 
 
-class Answer(TypedDict, total=False):
-    """All but `test` are optional. A contestant that does not suit a draw answers nothing."""
+class Reviewer:
+    """Tells the truth about the training rows that a contestant picks, within a budget."""
 
-    test: np.ndarray  # (test rows, classes): probabilities, whose largest is the prediction
-    counts: np.ndarray  # how many test rows it expects in each class
+    def __init__(self, budget: int, truth: np.ndarray) -> None:
+        self.budget, self._truth = budget, truth
+        self._asked = np.zeros(len(truth), bool)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        self._asked[rows] = True
+        if self._asked.sum() > self.budget:
+            raise ValueError(f"{self._asked.sum()} rows were checked, of {self.budget} allowed.")
+        return self._truth[rows]
+
+
+class Answer(TypedDict, total=False):
+    """Each part is optional. A contestant that does not suit a draw answers nothing."""
+
+    test: np.ndarray  # (test rows, classes) probabilities, or each test row's quantity
     suspicion: np.ndarray  # for each training row: the higher, the likelier its label is wrong
-    flagged: np.ndarray  # the training rows that it would have a person look at
     merged: np.ndarray  # each training row's class, from several annotators' labels
-    noise: np.ndarray  # the share of wrong labels: its estimate, low and high
-    # Scores that it claims on new rows labelled alike: each an estimate, low and high.
-    claimed_accuracy: np.ndarray
+
+    # Claims, each an estimate and the ends of its 95% interval.
+    noise: np.ndarray  # the share of wrong training labels
+    claimed_accuracy: np.ndarray  # on new rows that are labelled alike
     claimed_balanced: np.ndarray
     claimed_worst_group: np.ndarray
-    warned: np.ndarray  # whether it warned the user
+    true_accuracy: np.ndarray  # on their true labels
+    true_balanced: np.ndarray
+    true_worst_group: np.ndarray
+
+    # With these two models' classes for the training rows, the claims are about the first.
+    held_out: np.ndarray
+    rival: np.ndarray
+    true_gain: np.ndarray  # its true accuracy less the rival's

@@ -6,9 +6,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold, cross_val_predict
 
-from endebias.crossfit.boosting import import_lightgbm
 from endebias.study.benchmark.contestants._contract import Seen
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
@@ -43,6 +42,8 @@ class Problem:
 
     def folds(self, count: int) -> Folds:
         kind = StratifiedKFold if self.people is None else StratifiedGroupKFold
+        if np.bincount(self.labels).max() < count:  # a few checks among many classes
+            kind = KFold
         splitter = kind(count, shuffle=True, random_state=self.seed)
         return list(splitter.split(self.X, self.labels, self.people))
 
@@ -72,7 +73,9 @@ def logistic(problem: Problem) -> tuple[float, Any]:
 
 def boosting(problem: Problem) -> tuple[float, Any]:
     """The least held-out loss, and an unfitted model with the number of trees that gives it."""
-    lightgbm, classes = import_lightgbm(), problem.labels.max() + 1
+    import lightgbm  # The papers' cleanlab comes this way too, and needs no trees.
+
+    classes = problem.labels.max() + 1
     many = {"objective": "multiclass", "num_class": classes}
     losses: Any = lightgbm.cv(
         TREES | (many if classes > 2 else {"objective": "binary"}),
@@ -132,6 +135,15 @@ def balanced(
     """The test rows' probabilities, from `rows` with their classes or cells balanced."""
     weights = balancing(labels[rows], None if attribute is None else attribute[rows])
     return Plain.tuned(seen, labels[rows], weights, rows).predicted()
+
+
+def corrected(
+    seen: Seen, rows: np.ndarray, truth: np.ndarray, attribute: np.ndarray | None
+) -> np.ndarray:
+    """The same, once the checked `rows` have their true class."""
+    labels = seen.labels.copy()
+    labels[rows] = truth
+    return balanced(seen, labels, attribute)
 
 
 def unweighted(seen: Seen, labels: np.ndarray) -> Plain:

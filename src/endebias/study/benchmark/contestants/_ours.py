@@ -1,33 +1,53 @@
-"""`RobustClassifier`'s answer, through its public interface."""
+"""Our method, as a user calls it: on the file's own columns, with the classes by name."""
 
-import warnings
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from endebias.review.verdicts import verdicts
-from endebias.robust.classifier import RobustClassifier
+from endebias import RobustClassifier, RobustRegressor, audit
 from endebias.study.benchmark.contestants._contract import Answer, Seen
 
+SCORES = {"accuracy": "accuracy", "balanced": "balanced_accuracy", "worst_group": "worst_group"}
 
-def answer(seen: Seen, labels: Any, estimator: str | None = "auto", **known: Any) -> Answer:
-    model = RobustClassifier(seen.seed, estimator=estimator)
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as cautions:
-        model.fit(seen.X, labels, **known, groups=seen.people)
-    one_hot = np.eye(seen.classes)[model.classes_.astype(int)]
-    rows, claims = (
-        verdicts(model.outcome_),
-        model.held_out_.xs(("as given", "robust"), level=(0, 1)),
+
+def named(seen: Seen, labels: np.ndarray) -> np.ndarray:
+    return seen.names[labels] if seen.classes else labels
+
+
+def audited(seen: Seen, attribute: np.ndarray | None = None) -> Any:
+    """One audit serves every budget of checks."""
+    return _audited(seen, None if attribute is None else tuple(attribute))
+
+
+@lru_cache(1)
+def _audited(seen: Seen, attribute: tuple[int, ...] | None) -> Any:
+    return audit(
+        seen.raw,
+        named(seen, seen.labels),
+        sensitive_features=None if attribute is None else np.array(attribute),
+        groups=seen.people,
+        task="classification" if seen.classes else "regression",
+        random_state=seen.seed,
     )
-    return {
-        "test": model.predict_proba(seen.test) @ one_hot,
-        "counts": model.predict_proba(seen.test, shares="real").sum(axis=0) @ one_hot,
-        "suspicion": rows.p_mislabelled.to_numpy(),
-        "flagged": rows.verdict.isin(["mislabelled", "check"]).to_numpy(),
-        "merged": (model.posterior_ @ one_hot).argmax(axis=1),
-        "noise": model.outcome_.wrong_share,
-        "warned": np.array(bool(cautions)),
-        "claimed_accuracy": claims.loc["accuracy"].to_numpy(),
-        "claimed_balanced": claims.loc["balanced_accuracy"].to_numpy(),
-        "claimed_worst_group": claims.loc["worst_group"].to_numpy(),
-    }
+
+
+def verified(seen: Seen, rows: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    checked = np.full(len(seen.labels), None)
+    checked[rows] = named(seen, truth)
+    return checked
+
+
+def answer(seen: Seen, y: Any, **known: Any) -> Answer:
+    kind = RobustClassifier if seen.classes else RobustRegressor
+    model: Any = kind(estimator="auto", random_state=seen.seed)
+    model.fit(seen.raw, y, groups=seen.people, **known)
+    if not seen.classes:
+        return {"test": model.predict(seen.raw_test)}
+    one_hot = np.eye(seen.classes)[pd.Index(seen.names).get_indexer(model.classes_)]
+    found: Any = {"test": model.predict_proba(seen.raw_test) @ one_hot}
+    if np.ndim(y) > 1:
+        found["merged"] = (model.posterior_ @ one_hot).argmax(axis=1)
+    claims = model.held_out_.xs(("as given", "robust"), level=(0, 1))
+    return found | {f"claimed_{key}": claims.loc[name] for key, name in SCORES.items()}

@@ -1,4 +1,4 @@
-"""Balance the cells, on the true labels. It can be passed: other ways lift the worst cell more."""
+"""The plain model with its classes balanced, on the true labels."""
 
 import numpy as np
 
@@ -6,7 +6,5 @@ from endebias.study.benchmark.contestants._contract import Answer, Seen
 from endebias.study.benchmark.contestants._learners import balanced
 
 
-def fit(
-    seen: Seen, true_labels: np.ndarray, training_attribute: np.ndarray | None = None
-) -> Answer:
-    return {"test": balanced(seen, true_labels, training_attribute)}
+def fit(seen: Seen, true_labels: np.ndarray) -> Answer:
+    return {"test": balanced(seen, true_labels)}

@@ -12,12 +12,12 @@ def flagged(labels: np.ndarray, held_out: np.ndarray) -> np.ndarray:
     return find_label_issues(labels, held_out, n_jobs=1)
 
 
-def fit(seen: Seen) -> Answer:
-    """Its audit lists the flagged rows first, and ranks by its score within each part."""
+def suspicion(seen: Seen) -> np.ndarray:
+    """Over 1 for the flagged rows, which its list puts first. Its score orders each part."""
     held_out = unweighted(seen, seen.labels).held_out()
-    issues = flagged(seen.labels, held_out)
-    return {
-        "test": balanced(seen, seen.labels, rows=~issues),
-        "suspicion": (issues + 1 - get_label_quality_scores(seen.labels, held_out)) / 2,
-        "flagged": issues,
-    }
+    return 2 * flagged(seen.labels, held_out) + 1 - get_label_quality_scores(seen.labels, held_out)
+
+
+def fit(seen: Seen) -> Answer:
+    suspected = suspicion(seen)
+    return {"test": balanced(seen, seen.labels, rows=suspected <= 1), "suspicion": suspected}

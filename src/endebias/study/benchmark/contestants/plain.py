@@ -9,4 +9,4 @@ from endebias.study.benchmark.contestants._learners import unweighted
 def fit(seen: Seen) -> Answer:
     plain = unweighted(seen, seen.labels)
     chance, test = plain.held_out()[np.arange(len(seen.labels)), seen.labels], plain.predicted()
-    return {"test": test, "counts": test.sum(axis=0), "suspicion": 1 - chance}
+    return {"test": test, "suspicion": 1 - chance}

@@ -7,4 +7,4 @@ from endebias.study.benchmark.contestants._ours import answer
 
 
 def fit(seen: Seen, annotations: pd.DataFrame) -> Answer:
-    return answer(seen, annotations)
+    return answer(seen, annotations.map(dict(enumerate(seen.names)).get))

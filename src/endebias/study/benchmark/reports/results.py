@@ -1,69 +1,70 @@
-"""The table of runs in its three parts, and the measures that several reports share."""
+"""The table of runs in its parts, and the words that the reports share."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
-from endebias.study.benchmark.standings import Match, paired
-from endebias.study.benchmark.worlds import WORLDS
+from endebias.study.benchmark.standings import DRAW, is_world
 
-REAL, DESIGNED_ON = "real cases", "designed on"
-NAMES = {
-    "plain": "No weights",
-    "class_balanced": "Class balancing",
-    "logistic": "Class balancing, linear",
-    "group_balanced": "Group balancing",
-    "corrected": "Group balancing, checks corrected",
-    "checked_alone": "The checked rows alone",
-    "logit_adjustment": "Logit adjustment",
-    "threshold_optimizer": "fairlearn's thresholds",
-    "ceiling": "Group balancing, true labels",
-    "majority_vote": "Majority vote",
-    "crowdlab": "CROWDLAB",
-    "released": "Ours, last release",
-    "robust": "Ours",
-    "robust_linear": "Ours, linear",
-    "robust_attribute": "Ours, attribute",
-    "robust_checked": "Ours, checked rows",
-    "robust_annotators": "Ours, annotators",
-}
+REAL, PLANTED, DESIGNED_ON = "real wrong labels", "planted flips or none", "designed on"
+QUANTITIES = "quantities"
+CHECKS = 200  # the budget for which the targets are stated
+FROZEN = "Texts and images go through frozen networks."
+FILE_PEERS = ["lightgbm", "skrub", "tfidf"]
 
 
 @dataclass(frozen=True)
 class Results:
     runs: pd.DataFrame
+    scale: pd.DataFrame  # what `benchmarks.scale` measured
 
     @classmethod
-    def of(cls, runs: pd.DataFrame, designed_on: list[str]) -> Self:
-        parts = dict.fromkeys(designed_on, DESIGNED_ON) | {WORLDS: WORLDS}
-        part = runs.dataset.map(parts).fillna(REAL)
-        return cls(runs.assign(part=part, privileges=runs.privileges.fillna("")))
+    def of(
+        cls, runs: pd.DataFrame, designed_on: list[str], release: pd.DataFrame, scale: pd.DataFrame
+    ) -> Self:
+        """The stored scores of the last `release` join the draws that are still the same."""
+        draws = runs.loc[:, :"draw"].drop_duplicates(DRAW)  # type: ignore[misc]
+        stored = draws[draws.study == "labels"].merge(release.assign(checks=0), on="draw")
+        runs = pd.concat([runs, stored], ignore_index=True)
+        part = pd.Series(PLANTED, runs.index).case_when(
+            [
+                (runs.study != "labels", runs.study),
+                (is_world(runs), runs.dataset.str.replace("_", " ")),
+                (runs.classes == 0, QUANTITIES),
+                (runs.dataset.isin(designed_on), DESIGNED_ON),
+                (runs.flips == "real", REAL),
+            ]
+        )
+        return cls(runs.assign(part=part), scale)
 
-    def part(self, name: str) -> pd.DataFrame:
-        return self.runs[self.runs.part == name]
+    def part(self, *names: str) -> pd.DataFrame:
+        return self.runs[self.runs.part.isin(names)]
 
     @property
     def counted(self) -> dict[str, pd.DataFrame]:
-        """The parts that are averaged."""
-        return {name: self.part(name) for name in (REAL, WORLDS) if len(self.part(name))}
+        """The parts whose cases are averaged, at the usual budget of checks."""
+        parts = {name: self.part(name) for name in (REAL, PLANTED, "worlds", "hard worlds")}
+        return {name: runs[runs.checks.isin([0, CHECKS])] for name, runs in parts.items()}
+
+    @property
+    def from_files(self) -> pd.DataFrame:
+        """Ours on the draws that a peer read from the raw file, beside those peers."""
+        entered = self.runs[self.runs.method.isin(["robust", *FILE_PEERS])]
+        return entered.merge(entered.loc[entered.method != "robust", DRAW].drop_duplicates())
 
 
-def count_errors(runs: pd.DataFrame, method: str) -> pd.Series:
-    """With no wrong labels: the excess of its count of the rarest class over the plain model's."""
-    pairs = paired(runs[runs.flips == "none"], Match(method, "plain"), "expected_events")
-    return pairs.ours / pairs.peer - 1
-
-
-def time_ratio(runs: pd.DataFrame, match: Match) -> float:
-    """Of the total CPU seconds, over the draws that both ran."""
-    pairs = paired(runs, match, "seconds")
-    return pairs.ours.sum() / pairs.peer.sum() if len(pairs) else float("nan")
+def unchecked(runs: pd.DataFrame, informed: str, otherwise: str) -> pd.DataFrame:
+    """On each draw, the run that knows the attribute if there is one, as those with checks do."""
+    lines = pd.concat([runs[runs.method == name] for name in (informed, otherwise)])
+    return lines.drop_duplicates(DRAW).assign(method="unchecked")
 
 
 def points(gap: float) -> str:
     return "" if pd.isna(gap) else f"{100 * gap:+.1f}".replace("-", "−")
 
 
-def with_interval(gap: float, low: float, high: float) -> str:
-    return points(gap) + ("" if pd.isna(low) else f" [{points(low)}, {points(high)}]")
+def with_interval(found: Any) -> str:
+    """Of anything that has a `gap`, a `low` and a `high`."""
+    ends = f" [{points(found['low'])}, {points(found['high'])}]"
+    return points(found["gap"]) + ("" if pd.isna(found["low"]) else ends)

@@ -1,262 +1,159 @@
-"""The benchmark's tables. Each function gives a caption, the cells to show, and their numbers."""
+"""The benchmark's tables. Each is a caption, and the cells to show."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from endebias.study.benchmark import standings
 from endebias.study.benchmark.reports.results import (
     DESIGNED_ON,
-    NAMES,
+    FROZEN,
+    PLANTED,
+    QUANTITIES,
     REAL,
     Results,
-    count_errors,
     points,
-    time_ratio,
     with_interval,
 )
 from endebias.study.benchmark.reports.targets import targets
-from endebias.study.benchmark.scores import CLAIMS
-from endebias.study.benchmark.standings import CASE, MAIN, MATCHES, Match, by_case, overall
-from endebias.study.benchmark.worlds import WORLDS
+from endebias.study.benchmark.standings import CASE, MAIN, by_case, headline, is_world, overall
 from endebias.study.reporting.names import with_spread
-from endebias.study.reporting.tables import write_table
+from endebias.study.reporting.tables import write_markdown
 
-Table = tuple[str, pd.DataFrame, pd.DataFrame]
-GAP = "Points of worst-group test accuracy above one named peer"
-FROZEN = "Texts and images go through frozen networks."
-HEADINGS = {"auc": "AUC", "dataset": "Data"}
-LOSSES = 15
-KINDS_OF_WORLD = [
-    "flips",
-    "inputs",
-    "attribute",
-    "revealed",
-    "classes",
-    "imbalance",
-    "rows",
-    "rows_a_person",
-]
-PERCENTAGES = "_held$|harmed_share|_error$|_width$"
+Table = tuple[str, pd.DataFrame]
+LOSSES = 12
+RELEASE = "The method release is a stored reference: the scores of version 0.1 on the same draws."
 
 
-def _shown(numbers: pd.DataFrame) -> pd.DataFrame:
-    """Gaps as points, with their intervals, and contestants by their names."""
-    shown = numbers.copy()
-    for column in shown.columns.intersection(["gap", "mean_gap"]):
-        shown[column] = list(map(with_interval, shown[column], shown.pop("low"), shown.pop("high")))
-    for column in shown.columns.intersection(["worst_gap"]):
-        shown[column] = shown[column].map(points)
-    for column in shown.columns.intersection(["method", "against"]):
-        shown[column] = shown[column].replace(NAMES)
-    for column in shown.filter(regex=PERCENTAGES):
-        shown[column] = shown[column].map("{:.1%}".format, na_action="ignore")
-    return shown.round(3).rename(
-        columns=lambda key: HEADINGS.get(key, key.replace("_", " ").capitalize())
-    )
-
-
-def _table(caption: str, lines: Iterable[dict[str, Any]] | pd.DataFrame) -> Table:
-    numbers = pd.DataFrame(lines)
-    return caption, _shown(numbers), numbers.round(4)
-
-
-def _cases(runs: pd.DataFrame, matches: Iterable[Match], score: str = "worst_group") -> list[dict]:
-    return [
-        {"method": match.ours, "against": match.peer} | line
-        for match in matches
-        for line in by_case(runs, match, score).to_dict("records")
-    ]
-
-
-def _means(caption: str, runs: pd.DataFrame, keys: list[str], scores: list[str]) -> Table:
-    """Each score's mean and deviation over the repeats."""
-    runs = runs.reindex(columns=keys + scores).dropna(subset=scores[0])
-    cells = runs.groupby(keys, sort=False)[scores]
-    means, spreads = cells.mean(), cells.std()
-    texts = {key: list(map(with_spread, means[key], spreads[key])) for key in scores}
-    numbers = means.join(spreads.add_suffix("_std")).round(4).reset_index()
-    shown = _shown(pd.DataFrame(texts, means.index).reset_index())
-    return f"{caption}; mean ± deviation over the repeats.", shown, numbers
-
-
-def _targets(results: Results) -> Table:
-    found, repeats = targets(results), results.part(REAL).repeat.nunique()
-    caption = (
-        f"What our method aims at, and what was measured. A real case has at most {repeats} "
-        f"repeats. Brackets hold 95% intervals. {FROZEN}"
-    )
-    return _table(caption, found.assign(met=found.met.map({True: "yes", False: "NO"})))
+def _means(caption: str, runs: pd.DataFrame, *scores: str) -> Table:
+    """A line for each contestant in each case."""
+    keys = [*CASE, "method", "privileges", "checks"]
+    runs = runs.reindex(columns=[*keys, *scores]).dropna(subset=scores, how="all")
+    cells = runs.fillna({"privileges": ""}).groupby(keys, sort=False)
+    shown = cells.size().to_frame("repeats")
+    for score in scores:
+        shown[score] = list(map(with_spread, cells[score].mean(), cells[score].std()))
+    shown = shown.reset_index().sort_values(CASE, kind="stable")
+    return f"{caption} Cells hold the mean ± the deviation over the repeats.", shown
 
 
 def _standings(results: Results) -> Table:
+    def lines() -> Iterator[dict[str, object]]:
+        for part, runs in results.counted.items():
+            both = (
+                headline(runs, score).to_dict("records") for score in ("worst_group", "balanced")
+            )
+            for worst, balanced in zip(*both, strict=True):
+                yield (
+                    {"part": part}
+                    | {key: worst[key] for key in ("ours", "peer", "cases")}
+                    | {
+                        "worst_group": with_interval(worst),
+                        "balanced": with_interval(balanced),
+                        "lowest_case": points(worst["worst_gap"]),
+                        "harmed": worst["harmed"],
+                    }
+                )
+
     caption = (
-        f"{GAP}, averaged over cases. The 95% interval resamples data sets, or worlds. A real case "
-        "is harmed if its own interval lies below −3, and a world if it ends below −10. Data that "
-        f"the method was first designed on is left out. {FROZEN}"
+        "Points of test accuracy above one named peer, averaged over cases. The 95% interval "
+        "resamples data sets, or worlds. A real case is harmed if its worst group's interval lies "
+        f"below −3, and a world if it ends below −10. {RELEASE}"
     )
-    lines = (
-        {"part": part, "method": line.pop("ours"), "against": line.pop("peer")} | line
-        for part, runs in results.counted.items()
-        for line in standings.headline(runs).to_dict("records")
-    )
-    return _table(caption, lines)
-
-
-def _every_case(results: Results) -> Table:
-    runs = results.runs[results.runs.part != WORLDS]
-    return _table(f"{GAP}, with paired 95% t intervals.", _cases(runs, MATCHES))
+    return caption, pd.DataFrame(lines())
 
 
 def _losses(results: Results) -> Table:
-    lines = (
-        line
-        for runs in (results.runs[results.runs.part != WORLDS], results.part(WORLDS))
-        for line in sorted(_cases(runs, MAIN.values()), key=lambda line: line["gap"])[:LOSSES]
-    )
+    runs = results.part(REAL, PLANTED, DESIGNED_ON, "worlds", "hard worlds")
+    cases = pd.concat(by_case(runs, match).assign(method=match.ours) for match in MAIN.values())
+    cases = cases.reset_index(drop=True).sort_values("gap")
+    worst = pd.concat(part.head(LOSSES) for _, part in cases.groupby(is_world(cases)))
+    shown = worst[[*CASE, "method", "checks", "ours", "peer"]].round(3)
     caption = (
-        "The lowest gaps to plain balancing with the same knowledge, in real cases and worlds."
+        "The lowest gaps in worst-group accuracy to plain balancing with the same knowledge, in "
+        "points, with paired 95% intervals."
     )
-    return _table(f"{caption} {GAP}, with paired 95% t intervals. {FROZEN}", lines)
-
-
-def _worlds(results: Results) -> Table:
-    runs, lines = results.part(WORLDS), []
-    for setting in runs.columns.intersection(KINDS_OF_WORLD):
-        for value, block in runs.groupby(setting):
-            name = f"{setting.replace('_', ' ')}: {value}".removesuffix(".0")
-            for match in MAIN.values():
-                if len(cases := by_case(block, match)):
-                    found = overall(cases)
-                    found["harmed_share"] = found.pop("harmed") / found["cases"]
-                    lines.append({"worlds": name, "method": match.ours} | found)
-    caption = (
-        "Points of worst-group accuracy above plain balancing with the same knowledge, by kind of "
-        "synthetic world, with 95% intervals. A world is harmed if it ends more than 10 under."
-    )
-    return _table(caption, lines)
+    return caption, shown.assign(gap=[with_interval(line) for _, line in worst.iterrows()])
 
 
 def _claims(results: Results) -> Table:
-    lines = []
-    for part, runs in results.counted.items():
-        for method in (match.ours for match in MAIN.values()):
-            own, errors = runs[runs.method == method], count_errors(runs, method)
-            claims = own.filter(regex=f"^({'|'.join(CLAIMS)})_claim").mean().dropna().to_dict()
-            counts = {"count_error": errors.mean(), "absolute_count_error": errors.abs().mean()}
-            lines += [{"part": part, "method": method} | claims | counts] * bool(len(own))
+    runs, keys = results.runs, ["part", "method", "checks"]
+    lines = [
+        {"claim": claim}
+        | dict(zip(keys, key, strict=True))
+        | {"intervals": len(own), "held": f"{own[held].mean():.1%}"}
+        | {"median_width": f"{own[f'{claim}_width'].median():.3f}"}
+        for held in runs.filter(regex="_held$")
+        for claim in [held.removesuffix("_held")]
+        for key, own in runs.dropna(subset=held).groupby(keys, sort=False)
+    ]
     caption = (
-        "Scores claimed on held-out rows, against those of test rows labelled alike: the claim's "
-        "mean excess, its 95% interval's mean width, and how often that held. Real cases have "
-        "fewer test rows than worlds, so fewer intervals hold there. With no wrong labels, the "
-        "expected count of the rarest class is set against an unweighted plain model's."
+        "How often 95% intervals held. Noise is the share of wrong training labels. True "
+        "scores are on true labels, and claimed ones on new rows that are labelled as the "
+        "training rows are. Real data has few test rows, so the score to be held is itself noisy."
     )
-    return _table(caption, lines)
+    return caption, pd.DataFrame(lines)
 
 
-def _audit(results: Results) -> Table:
-    caption = (
-        "Finding wrong training labels. No weights ranks by the held-out chance of the label. F1 "
-        "counts the rows that would be looked at. The last column is the share of the smallest "
-        "group's right rows that are accused once half of the wrong labels are caught"
-    )
-    runs = results.runs.assign(case=results.runs.case.mask(results.runs.part == WORLDS, "all"))
-    return _means(caption, runs, [*CASE, "method"], ["average_precision", "f1", "smallest_accused"])
-
-
-def _shortcuts(results: Results) -> Table:
-    caption = "Test accuracy on the data that the method was first designed on"
-    scores = ["worst_group", "balanced"]
-    return _means(caption, results.part(DESIGNED_ON), [*CASE, "method"], scores)
-
-
-def _annotators(results: Results) -> Table:
-    caption = "The share of merged training labels that are right, and test accuracy"
-    scores = ["merged_right", "worst_group", "balanced"]
-    return _means(caption, results.runs, [*CASE, "method"], scores)
-
-
-def _seconds(results: Results) -> Table:
-    runs = results.runs
-    lines = (
-        {"inputs": inputs, "method": method, "runs": len(own)}
-        | {"median": own.seconds.median(), "most": own.seconds.max()}
-        | {"over_cleanlab": time_ratio(block, Match(method, "cleanlab"))}
-        | {"over_last_release": time_ratio(block, Match(method, "released"))}
-        for inputs, block in runs.groupby(runs.inputs.str.removeprefix("nonlinear "))
-        for method, own in block.groupby("method", sort=False)
-    )
-    caption = (
-        "CPU seconds to tune, fit and predict, on one thread. Contestants ran on different cases, "
-        "so compare the ratios, which are of totals over the draws that both ran."
-    )
-    return _table(caption, lines)
-
-
-def _leaderboard(results: Results) -> Table:
-    runs, scores = results.runs[results.runs.part != WORLDS], ["worst_group", "balanced", "auc"]
-    return _means("Test scores", runs, [*CASE, "method", "privileges"], scores)
-
-
-BRIEF: dict[str, Callable[[Results], Table]] = {
-    "targets": _targets,
-    "standings": _standings,
-    "losses": _losses,
-    "worlds": _worlds,
-    "claims": _claims,
-    "seconds": _seconds,
-}
-BY_DATA_SET: dict[str, Callable[[Results], Table]] = {
-    "cases": _every_case,
-    "audit": _audit,
-    "shortcuts": _shortcuts,
-    "annotators": _annotators,
-    "leaderboard": _leaderboard,
-}
+def tables(results: Results) -> dict[str, Table]:
+    runs = results.runs[~is_world(results.runs)]
+    accuracies, errors = ("worst_group", "balanced"), ("rmse", "worst_group_rmse")
+    return {
+        "targets": (
+            "Each aim beside what was measured. Gaps are in points, of the worst group's accuracy "
+            f"unless said, and brackets hold 95% intervals. {RELEASE}",
+            targets(results),
+        ),
+        "standings": _standings(results),
+        "losses": _losses(results),
+        "claims": _claims(results),
+        "leaderboard": _means(
+            f"Test scores on true labels, and CPU seconds. {RELEASE}",
+            results.part(REAL, PLANTED, DESIGNED_ON),
+            *accuracies,
+            "auc",
+            "seconds",
+        ),
+        "files": _means("From the raw file.", results.from_files, "auc", "rmse", "seconds"),
+        "audit": _means("Finding wrong training labels.", runs, "average_precision"),
+        "annotators": _means(
+            "The share of merged training labels that are right, and test accuracy.",
+            runs[runs.privileges == "annotations"],
+            "merged_right",
+            *accuracies,
+        ),
+        "quantities": _means(
+            f"Test errors on true values. {RELEASE}", results.part(QUANTITIES), *errors, "seconds"
+        ),
+        "measurements": _means(
+            "Flipped labels, and a Gaussian error on each continuous column that is as wide as "
+            "the column. RegressionCalibration corrects the inputs. The test rows are precise.",
+            results.part("measurements"),
+            "balanced",
+            "auc",
+        ),
+    }
 
 
 def write_tables(results: Results, sources: dict[str, str], folder: Path) -> None:
-    """`sources` describes each data set, or says that it was skipped. Empty tables are left out."""
+    """`sources` says what stands in for a data set or encodes it. Empty tables are left out."""
     skipped = set(sources) - set(results.runs.dataset)
-    for name, make in (BRIEF | BY_DATA_SET).items():
-        caption, shown, numbers = make(results)
-        if len(numbers) and name in BY_DATA_SET:
-            named = skipped | set(numbers.dataset)
-            caption += "".join(
-                f" {data}: {text}." for data, text in sources.items() if data in named
-            )
-        if len(numbers):
-            write_table(folder / name, caption, shown, numbers)
+    for name, (caption, shown) in tables(results).items():
+        named = skipped | set(shown.get("dataset", ()))
+        notes = [f"{data}: {text}." for data, text in sources.items() if text and data in named]
+        if len(shown):
+            words = [caption, *[FROZEN] * ("dataset" not in shown), *notes]
+            headed = shown.rename(columns=lambda key: key.replace("_", " ").capitalize())
+            write_markdown(folder / f"{name}.md", " ".join(words), headed)
 
 
 def summary(results: Results) -> dict[str, dict[str, float | None]]:
-    """The mean gaps. "Every peer" is the one, of those named, that we do worst against."""
-    real = results.part(REAL)
+    """The mean gap in worst-group accuracy to plain balancing with the same knowledge."""
 
-    def gap(ours: str, *peers: str, runs: pd.DataFrame = real) -> float | None:
-        least = pd.Series([by_case(runs, Match(ours, peer)).gap.mean() for peer in peers]).min()
-        return None if pd.isna(least) else round(float(least), 4)
+    def gap(cases: pd.DataFrame) -> float | None:
+        return round(overall(cases)["gap"], 4) if len(cases) else None
 
-    alone = ["class_balanced", "cleanlab"]
-    told = [*alone, "group_balanced", "logit_adjustment", "threshold_optimizer"]
-    checked = [*told, "corrected", "checked_alone"]
     return {
-        "mean_gap": {
-            "No attribute, against class-balanced baselines": gap("robust", "class_balanced"),
-            "No attribute, against every peer": gap("robust", *alone),
-            "No attribute, against cleanlab": gap("robust", "cleanlab"),
-            "Linear, against logistic regression": gap("robust_linear", "logistic"),
-            "Attribute, against group balancing": gap("robust_attribute", "group_balanced"),
-            "Attribute, against every peer": gap("robust_attribute", *told),
-            "Attribute, against the ceiling": gap("robust_attribute", "ceiling"),
-            "Checked rows, against correcting them": gap("robust_checked", "corrected"),
-            "Checked rows, against every peer": gap("robust_checked", *checked),
-            "Checked rows, against the ceiling": gap("robust_checked", "ceiling"),
-        },
-        "mean_gap_in_worlds": {
-            given: gap(match.ours, match.peer, runs=results.part(WORLDS))
-            for given, match in MAIN.items()
-        },
+        part: {given: gap(by_case(runs, match)) for given, match in MAIN.items()}
+        for part, runs in results.counted.items()
     }

@@ -1,8 +1,0 @@
-"""Our method with its default learner, which is linear."""
-
-from endebias.study.benchmark.contestants._contract import Answer, Seen
-from endebias.study.benchmark.contestants._ours import answer
-
-
-def fit(seen: Seen) -> Answer:
-    return answer(seen, seen.labels, estimator=None)
