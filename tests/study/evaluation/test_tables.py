@@ -102,7 +102,8 @@ def test_gaps_to_erm_have_the_paired_t_interval(tmp_path):
 
 def test_empty_scf_sets_are_counted_in_the_cell_and_the_summary(tmp_path):
     runs = runs_of({"erm": [0.5, 0.6, 0.4], "end": [0.7, np.nan, 0.5]})
-    assert table(1, runs, tmp_path)[4][1] == "0.600 (0.14) (empty SCF set in 1 of 3)"
+    assert table(1, runs, tmp_path)[4][1] == "0.600 (0.14) [2/3]"
+    assert "k of n runs; the others had an empty SCF set" in (tmp_path / "t.md").read_text()
     assert pd.read_csv(tmp_path / "t.csv").worst_group_minus_erm[1] == pytest.approx(0.15)
     write_summary(runs, tmp_path / "summary.json")
     summary = json.loads((tmp_path / "summary.json").read_text())

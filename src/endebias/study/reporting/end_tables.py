@@ -11,6 +11,7 @@ from endebias.study.common.privileges import PRIVILEGES
 from endebias.study.reporting.names import (
     ABLATION,
     dataset_name,
+    empty_sets_note,
     method_name,
     percent,
     table1_methods,
@@ -50,7 +51,7 @@ def table1(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem
     notes = [f"† {m} also saw: {', '.join(PRIVILEGES[p] for p in seen[m])}." for m in seen]
     title = "Worst-group accuracy (WG Acc) and average accuracy (Acc), by label noise."
     caption = " ".join([title, protocol, *notes])
-    PaperTable("end", "1", caption, cells, "Noise level").write(stem, numbers)
+    _write("1", caption, cells, numbers, stem)
 
 
 def table2(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem: Path) -> None:
@@ -70,7 +71,7 @@ def table2(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem
         )
         + "."
     )
-    PaperTable("end", "2", caption, cells.assign(block=cells.data)).write(stem, numbers)
+    _write("2", caption, cells.assign(block=cells.data), numbers, stem)
 
 
 def table3(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem: Path) -> None:
@@ -91,7 +92,7 @@ def table3(runs: pd.DataFrame, published: pd.DataFrame, datasets: Datasets, stem
     )
     if missing := [method_name(m) for m in ABLATION if m not in set(runs.method)]:
         caption += f" Not run: {', '.join(missing)}."
-    PaperTable("end", "3", caption, cells).write(stem, numbers)
+    _write("3", caption, cells, numbers, stem)
 
 
 def write_gaps(runs: pd.DataFrame, datasets: Datasets, path: Path) -> None:
@@ -109,6 +110,14 @@ def write_gaps(runs: pd.DataFrame, datasets: Datasets, path: Path) -> None:
     )
     shown = pd.DataFrame(rows.values()) if rows else pd.DataFrame(columns=["Data", "Method"])
     write_markdown(path, caption, shown)
+
+
+def _write(
+    number: str, caption: str, cells: pd.DataFrame, numbers: pd.DataFrame, stem: Path
+) -> None:
+    caption += empty_sets_note(numbers.scored_repeats, numbers.repeats)
+    corner = "Noise level" if number == "1" else ""
+    PaperTable("end", number, caption, cells, corner).write(stem, numbers)
 
 
 def _of_methods(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
@@ -158,10 +167,9 @@ def _cells(
     for row in numbers.to_dict("records"):
         for score, heading in headings.items():
             ours = _text(row[score], row[spreads[score]])
-            empty = row["repeats"] - row["scored_repeats"]
             texts = {
                 "data": _name(row["dataset"], datasets),
-                "ours": with_empty_sets(ours, empty, row["repeats"]),
+                "ours": with_empty_sets(ours, row["scored_repeats"], row["repeats"]),
                 "published": _text(row[f"published_{score}"], row[f"published_{spreads[score]}"]),
             }
             cells.append(row | texts | {"column": heading})

@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 
 from endebias.study.common.privileges import PRIVILEGES
-from endebias.study.reporting.names import RULES, method_name, percent, with_empty_sets
+from endebias.study.reporting.names import (
+    RULES,
+    empty_sets_note,
+    method_name,
+    percent,
+    with_empty_sets,
+)
 from endebias.study.reporting.tables import write_markdown
 
 KEYS = ["dataset", "selection", "method", "privileges", "noise"]
@@ -61,13 +67,14 @@ def write_leaderboard(board: pd.DataFrame, captions: Mapping[str, str], path: Pa
             }
             for cell in cells.itertuples():
                 text = f"{cell.worst_group_accuracy:.3f} [{cell.low:.2f}, {cell.high:.2f}]"
-                row[percent(cell.noise)] = with_empty_sets(text, repeats - cell.repeats, repeats)
+                row[percent(cell.noise)] = with_empty_sets(text, cell.repeats, repeats)
             rows.append(row)
     caption = (
         f"Worst-group test accuracy by noise rate: the mean of {repeats} repeats, "
         "with a 95% bootstrap interval over repeats and test rows. A method with one trial and no "
         "epochs ignores selection. "
         + " ".join(f"{name}: {captions[name]}." for name in board.dataset.unique())
+        + empty_sets_note(board.repeats, repeats)
     )
     write_markdown(path, caption, pd.DataFrame(rows))
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from math import isnan
 from zlib import crc32
 
+import pandas as pd
+
 from endebias.study.common.records import EMPTY_SET
 
 # The name and the colour of each method that ships with the project.
@@ -69,11 +71,18 @@ def percent(rate: float) -> str:
     return f"{100 * rate:g}%"
 
 
-def with_empty_sets(text: str, empty: int, repeats: int) -> str:
+def with_empty_sets(text: str, scored: int, repeats: int) -> str:
     """A cell's text, which covers only the repeats that have a final model."""
-    if empty == repeats:
+    if not scored:
         return EMPTY_SET
-    return f"{text} ({EMPTY_SET} in {empty} of {repeats})" if empty else text
+    return text if scored == repeats else f"{text} [{scored}/{repeats}]"
+
+
+def empty_sets_note(scored: pd.Series, repeats: pd.Series | int) -> str:
+    """The end of a caption, if `with_empty_sets` has marked one of its cells."""
+    if ((scored > 0) & (scored < repeats)).any():
+        return f" A cell marked [k/n] covers k of n runs; the others had an {EMPTY_SET}."
+    return ""
 
 
 def with_spread(mean: float, deviation: float) -> str:

@@ -44,9 +44,11 @@ PAPERS = {
 def page(profile: str, root: Path) -> str:
     """The text of `root`/metrics/`profile`.md."""
     metrics, plots = root / "metrics", root / "plots"
-    parts = [f"# Results of the profile `{profile}`", "The stage `page` writes this file."]
-    if (metrics / profile / "recipe").exists():
-        parts[-1] += f" `make repeat PROFILE={profile}` repeats the runs behind it."
+    parts = [
+        f"# Results of the profile `{profile}`",
+        f"The stage `page` writes this file. If a recipe is kept in `metrics/{profile}/recipe`, "
+        f"`make repeat PROFILE={profile}` repeats the runs.",
+    ]
     shown: set[Path] = set()
     for paper, sections in PAPERS.items() if (metrics / profile / "runs.csv").exists() else []:
         parts.append(f"## {paper}")
