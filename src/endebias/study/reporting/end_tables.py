@@ -135,7 +135,7 @@ def _summarise(
     datasets: Datasets,
 ) -> pd.DataFrame:
     """Means and deviations, beside the published ones of the same cell."""
-    columns = {}
+    columns: dict[str, tuple[str, str]] = {}
     for score, spread in scores.items():
         columns |= {score: (score, "mean"), spread: (score, "std")}
     # Only an empty SCF set leaves a repeat without a score.
@@ -176,7 +176,7 @@ def _cells(
     for row in others.to_dict("records"):
         for score, heading in headings.items():
             text = _text(row[score], row[spreads[score]])
-            texts = {"data": dataset_name(row["dataset"]), "ours": None, "published": text}
+            texts = {"data": dataset_name(row["dataset"]), "ours": "", "published": text}
             cells.append(row | texts | {"column": heading})
     return pd.DataFrame(cells).assign(row=lambda frame: frame.method.map(method_name))
 

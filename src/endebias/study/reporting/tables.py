@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
-from endebias.core.csv import write_csv
 from endebias.core.files import write_text
 
 
@@ -16,11 +15,6 @@ def write_markdown(path: Path, caption: str, shown: pd.DataFrame) -> None:
     rows = [list(shown.columns), *shown.fillna("").to_numpy()]
     grid = markdown_grid([[markdown(str(cell)) for cell in row] for row in rows])
     write_text(path, f"{markdown(caption)}\n\n{grid}\n")
-
-
-def write_table(stem: Path, caption: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> None:
-    write_csv(numbers, Path(f"{stem}.csv"))
-    write_markdown(Path(f"{stem}.md"), caption, shown)
 
 
 def markdown_grid(rows: Sequence[Sequence[str]]) -> str:
