@@ -27,7 +27,7 @@ def chromium(downloads):
         "--disable-dev-shm-usage",
         "--disable-background-networking",
         "--disable-component-update",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ):
         options.add_argument(flag)
     allowed = {"profile.default_content_setting_values.automatic_downloads": 1}
@@ -63,16 +63,15 @@ class Reviewer:
         if html:
             Path(path).parent.mkdir(exist_ok=True)
             Path(path).write_text(html, encoding="utf-8")
-        self.driver.get(f"{Path(path).resolve().as_uri()}?{uuid4()}")
+        return self.visit(f"{Path(path).resolve().as_uri()}?{uuid4()}")
+
+    def visit(self, address):
+        self.driver.get(address)
         self.run("window.errors = []; window.onerror = (text) => { window.errors.push(text) }")
-        # The page tells typing by its pace, which a busy machine would upset.
-        self.run("""
-            window.now = 0;
-            Object.defineProperty(window.Event.prototype, 'timeStamp', {get: () => window.now})""")
         return self
 
-    def pause(self):
-        self.run("window.now += 5000")
+    def wait(self, condition):
+        return WebDriverWait(self.driver, 120, 0.05).until(lambda _: condition())
 
     def problems(self):
         """Scripts' errors, and in Chromium whatever the security policy blocked."""
@@ -111,11 +110,12 @@ class Reviewer:
     def select(self, selector, text):
         Select(self.find(selector)).select_by_visible_text(text)
 
-    def download(self):
-        self.find("#download").click()
-        file = self.downloads / "decisions.csv"
-        WebDriverWait(self.driver, 30, 0.02).until(
-            lambda _: [*self.downloads.iterdir()] == [file] and file.stat().st_size
+    def download(self, button="#finish"):
+        self.find(button).click()
+        self.wait(
+            lambda: [f.suffix for f in self.downloads.iterdir() if f.stat().st_size] == [".csv"]
         )
+        (file,) = self.downloads.iterdir()
+        self.downloaded = file.name
         shutil.move(file, "decisions.csv")
         return pd.read_csv("decisions.csv", encoding="utf-8-sig", dtype=str, na_filter=False)

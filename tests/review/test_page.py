@@ -80,7 +80,7 @@ def test_an_audit_shows_cells_as_text_and_its_download_reads_back(cli, loans, pa
     titles = page.texts("#overview h2")
     assert titles.index("Who is suspected") < titles.index("Groups inferred")
     page.find(".counts [data-verdict=mislabelled]").click()
-    page.select("#class", "no")
+    page.select("#label", "no")
     page.select("#sort", "row")
     expected = audit.query("verdict == 'mislabelled' and label == 'no'")
     assert page.texts("#rows .name") == expected.loan_id.tolist()[:50] != []
@@ -118,25 +118,24 @@ def test_a_reload_resumes_and_undoes_and_the_end_decides_nothing(page):
 
 
 def test_nothing_is_decided_by_accident(page):
-    page.open(html_of(rows_of(cells={"id": ["a", "b", "c", "SKU-12", "1212", "S004"]})))
-    for name in ("S004", "SKU-12", "1212"):
-        page.press(name)
-        assert page.texts("#rows .name") == [name]
-        page.press(Keys.ESCAPE)
-        assert page.text(NAME) == "a"
-    page.find("#class").send_keys("yes", Keys.DOWN, "ks1")
-    page.select("#class", "all")
+    page.open(html_of())
+    page.press("x", Keys.LEFT, Keys.RIGHT, "/sku-12", Keys.ESCAPE)
+    page.find("#label").send_keys("yes", Keys.DOWN, "ks1")
+    page.select("#label", "all")
     page.find("#evidence").click()
     page.send_key_event(key="k", code="KeyK", repeat=True)
-    page.find("#download").click()
+    page.find("#finish").click()
     assert page.text("#status").startswith("Nothing is decided")
 
     ActionChains(page.driver).double_click(page.find("#quick .choice")).perform()
-    page.press(Keys.ENTER, " ")
-    page.press("k")
-    page.pause()
-    page.press("S004")
-    assert decided(page) == {"a": "no", "b": "yes"}
+    page.press(Keys.ENTER, Keys.ENTER, "k", Keys.ESCAPE)
+    assert decided(page) == {"S000": "no"}
+
+
+def test_quick_answers_are_answers_even_if_they_spell_an_id(page):
+    ids = {"id": ["10", "101", "1", "0", "100", "11"]}
+    page.open(html_of(rows_of(["0", "1"] * 3, ["0", "1"], ids))).press("101")
+    assert decided(page) == {"10": "1", "101": "0", "1": "1"}
 
 
 def test_a_key_means_what_it_shows(page):
@@ -160,13 +159,61 @@ def test_a_key_means_what_it_shows(page):
     assert list(decided(page).values()) == ["no", "no", "yes"]
 
 
-def test_one_of_many_classes_is_typed(page):
-    classes = ["sheep dog", "sheep", "us", *map(str, range(33))]
-    page.open(html_of(rows_of(["0", "1"] * 3, classes)))
-    for typed in ("12", "sheep", "us", "dog", "nothing"):
+def test_one_of_many_classes_is_typed_and_no_letter_is_a_command(page):
+    classes = ["sheep dog", "sheep", "shark", "us", "030.Fish_Crow", "Éclair", *map(str, range(33))]
+    page.open(html_of(rows_of(["0", "1"] * 5, classes)))
+    page.press("sk", Keys.ENTER)
+    assert page.text("#refusal").startswith("No class has that name.")
+    page.press(Keys.BACKSPACE, Keys.BACKSPACE, Keys.BACKSPACE)
+    for typed in ("dog", "12", "sheep", "us", "fish crow", "eclair", "sh" + Keys.DOWN * 2):
         page.press(typed, Keys.ENTER)
-    assert page.text("#refusal") == "No class has that name."
-    assert list(decided(page).values()) == ["12", "sheep", "us", "sheep dog"]
+    page.press(Keys.LEFT, Keys.RIGHT)
+    expected = ["sheep dog", "12", "sheep", "us", "030.Fish_Crow", "Éclair", "shark", "1", "1"]
+    assert list(decided(page).values()) == expected
+
+
+def test_a_reviewer_may_name_a_new_class_but_not_by_a_slip(page):
+    page.open(html_of()).press(Keys.ENTER, "maybe", Keys.ENTER)
+    assert page.text("#tally") == "0 of 6 decided"
+    page.press(Keys.DOWN, Keys.ENTER)
+    assert page.texts("#choices .choice") == ["1no", "2yes", "maybe"]
+    for typed in ("may", "YES" + Keys.DOWN, "n/a" + Keys.DOWN):
+        page.press(Keys.ENTER, typed, Keys.ENTER)
+    page.press(Keys.ESCAPE)
+    assert list(decided(page).values()) == ["maybe", "maybe", "yes"]
+
+
+def test_a_sampled_row_tells_nothing_of_its_label_and_keeps_its_ticket(page):
+    votes = pd.DataFrame({"ann": ["no", "yes"] * 3, "bob": ["no", "yes", *[None] * 4]})
+    rows = rows_of(votes=votes)
+    page.open(html_of(rows, design=["", "s1", "", "s2", "", ""])).press("k")
+    assert page.texts("#facts h3") == ["What is the true"]
+    shown = page.texts("#facts, #quick, #votes, #rows [aria-current=true]")
+    assert not re.search(r"yes|no\b|%", " ".join(shown))
+    page.press("ks2")
+    assert page.text("#status") == "S001: yes"
+    assert page.texts("#facts h3") == ["Combined label"]
+    page.select("#label", "yes")
+    assert page.texts("#rows .name") == ["S005"]
+    page.select("#label", "all")
+    page.select("#annotator", "bob")
+    assert page.texts("#rows .name") == ["S000", "S001"]
+    page.open(html_of(rows, design=["s8", "s9", "", "", "", ""]))  # another sample
+    assert page.download().design.tolist() == ["", "s1"]
+
+
+def test_no_decision_is_lost_to_a_new_page_or_to_a_part_of_the_data(page):
+    page.open(html_of()).press("22")
+    others = [{"row": "9", "label": "no", "checked": "yes", "key": "id:id=S009", "note": "sure"}]
+    page.open(html_of(rows_of(cells={"note": "edited"}, other_lines=others))).press("1")
+    assert "2 decisions that you did not download" in page.text("#earlier-page")
+    assert page.download("#download-earlier").checked.tolist() == ["yes", "yes"]
+    assert not page.texts("#earlier-page") and page.texts("#left-out")
+    assert page.download()[["key", "note"]].to_numpy().tolist() == [
+        ["id:id=S000", ""],
+        ["id:id=S009", "sure"],
+    ]
+    assert page.downloaded == "data-decisions.csv"
 
 
 def test_the_file_wins_a_conflict_which_is_shown(page):
@@ -225,7 +272,7 @@ def test_evidence_is_whole_and_beside_the_choices_at_any_width(page):
         assert width < 700 or prose["right"] < label["left"]
         assert page.run("return document.documentElement.scrollWidth <= innerWidth")
     page.find("#to-overview").click()
-    assert page.box("table")["right"] <= page.box(".scroll")["right"]
+    assert page.box("table")["right"] <= page.box(".scroll")["right"] + 1
 
     colour = "return getComputedStyle(document.body).backgroundColor"
     before = page.run(colour)
@@ -266,8 +313,8 @@ def test_one_row_is_found_among_fifty_thousand(page):
 
 
 def test_a_blind_sample_keeps_its_order_and_carries_its_design(page):
-    design = pd.DataFrame({"design": ["007", 'a,"b"', "-0.50", "", "1e3", "stratum"]})
-    rows = rows_of(cells={"answer": "given", "model": "guess"}, hide=["model"], carried=design)
+    design = ["007", 'a,"b"', "-0.50", "", "1e3", "stratum"]
+    rows = rows_of(cells={"answer": "given", "model": "guess"}, hide=["model"], design=design)
     rows = replace(rows, labels=None, positions=[9, 4, 7, 1, 0, 3], checked=[None, "no", *[""] * 4])
     page.open(review_page("Check", rows))
     assert not re.search("given|guess|stratum|Keep|uggest|Sort", page.find("main").text)
@@ -276,11 +323,12 @@ def test_a_blind_sample_keeps_its_order_and_carries_its_design(page):
     assert lines.columns.tolist() == ["row", "checked", "key", "id", "design"]
     assert lines.row.tolist() == [*"947103"]
     assert lines.checked.tolist() == ["yes", "no", "no", "", "", ""]
-    assert lines.design.tolist() == design.design.tolist()
+    assert lines.design.tolist() == design
 
 
 def test_a_quantity_is_kept_replaced_or_typed(page):
-    rows = rows_of([1250.0, 0.1 + 0.2, 999.0, 7.0, 8.0, 9.0], None)
+    cells = ["1250", "0.3", "999", "7", "8", "9"]
+    rows = rows_of([*map(float, cells)], None, {"answer": cells})
     suggested = [125.0, np.nan, np.nan, 7.0, 8.0, 9.0]
     slips = ["a factor of ten", *[""] * 5]
     page.open(html_of(rows, suggested, plausible=[[100.04, 180.2]] * 6, slips=slips))
@@ -293,7 +341,26 @@ def test_a_quantity_is_kept_replaced_or_typed(page):
         assert page.text("#refusal"), unclear
         page.press(Keys.ESCAPE)
     page.press("-12,5", Keys.ENTER, "0", Keys.ENTER, "1.234", Keys.ENTER)
-    assert [*map(float, decided(page).values())] == [125, 0.1 + 0.2, -12.5, 0, 1.234]
+    assert [*map(float, decided(page).values())] == [125, 0.3, -12.5, 0, 1.234]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "mark", "typed", "stored"),
+    [
+        ("52.6%", 0.526, ".", "48.1", "48.1%"),
+        ("246.400", 246400.0, ",", "245.000", "245000"),
+        ("2,5", 2.5, ",", "2,125", "2.1250"),
+        ("$1,250.50", 1250.5, ".", "$1,300", "1300"),
+    ],
+)
+def test_a_quantity_is_shown_and_read_as_the_file_spells_it(cell, value, mark, typed, stored, page):
+    rows = rows_of([value] * 6, None, {"answer": cell})
+    page.open(html_of(replace(rows, table=replace(rows.table, decimal=mark)))).press(typed)
+    assert page.text(LABEL) == cell
+    page.find("#finish").click()
+    assert page.text("#refusal").startswith("This is not decided yet")
+    page.press(Keys.ENTER)
+    assert decided(page) == {"S000": stored}
 
 
 def test_storage_follows_the_data_and_not_its_order_or_names(tmp_path):

@@ -1,5 +1,6 @@
 """The values of a quantity that a reviewer typed, and how they are written into a copy."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -20,6 +21,7 @@ class Spelling:
 
     mark: str  # the decimal one
     percent: bool
+    thousands: bool  # whether the other mark stands between them
 
     @classmethod
     def of(cls, table: Table, cells: pd.Series) -> Self:
@@ -28,14 +30,18 @@ class Spelling:
         percent = bool(len(texts) and texts.str.endswith("%").mean() > 0.5)
         shown = (values * 100).round(9) if percent else values
         marks = texts[np.floor(shown) < shown].str.extract(r"([.,])\d*[^.,]*$")[0].dropna()
-        if len(marks):
-            return cls(marks.iloc[0], percent)
         is_point = table.decimal != "," and np.array_equal(values, pointed[~np.isnan(pointed)])
-        return cls("." if is_point else ",", percent)
+        mark = marks.iloc[0] if len(marks) else "." if is_point else ","
+        return cls(mark, percent, bool(texts.str.contains(OTHER[mark], regex=False).any()))
 
     def text(self, value: float) -> str:
         digits = f"{value * 100:.13g}%" if self.percent else f"{value:.15g}"
         return digits.replace(".", self.mark)
+
+    def plain(self, value: float) -> str:
+        """With a point. A fourth decimal shows that it is no mark of thousands."""
+        text = self.text(value).replace(",", ".")
+        return re.sub(r"(\.\d{3})(?=%?$)", r"\g<1>0", text) if self.mark == "," else text
 
 
 def of(checks: Sequence[Matched], lines: Lines) -> np.ndarray:

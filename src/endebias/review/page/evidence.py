@@ -3,7 +3,6 @@
 import hashlib
 from base64 import b64encode
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,8 @@ import pandas as pd
 
 from endebias.core.files import digest
 from endebias.data.cells.categories import as_text
-from endebias.data.columns.embedded import Picture
-from endebias.data.formats.pictures import image_columns, image_paths
-from endebias.data.pretrained.pixels import brightest, open_image
-from endebias.review.page.rows import Rows
+from endebias.data.pretrained.pixels import open_image
+from endebias.review.page.rows import Pictures, Rows
 
 MOST_COLUMNS, MOST_CELLS, MOST_CHARACTERS = 200, 4_000_000, 100_000_000
 PROSE = 40  # characters in a cell, on average
@@ -24,11 +21,11 @@ LARGE, SMALL, LONGEST_SIDE = 800 * 600, 200 * 150, 4000  # in pixels
 
 def evidence(rows: Rows, priority: np.ndarray) -> dict[str, Any]:
     """`priority` orders all rows. Where not everything fits, its first rows get the room."""
-    picture, paths, white = _picture_column(rows)
+    picture = rows.pictures and rows.pictures.column
     kinds = {column.name: column.kind for column in rows.inputs}
     apart = {*rows.hide, rows.target, rows.identifier}
-    if rows.labels is None and rows.table.path.is_dir():
-        apart.add(picture)  # A file's folder is its label.
+    if rows.labels is None and _paths_tell(rows):
+        apart.add(picture)
     names = [name for name in rows.table.cells if name not in apart]
     names.sort(key=lambda name: (name != picture, kinds.get(name) != "text", name not in kinds))
     room = min(MOST_COLUMNS, MOST_CELLS // len(rows.table))
@@ -40,28 +37,29 @@ def evidence(rows: Rows, priority: np.ndarray) -> dict[str, Any]:
     ]
     cut = _cut(cells, priority)
     return {
-        "storage": f"endebias-{_fingerprint(rows, paths)}",
+        "storage": f"endebias-{_fingerprint(rows)}",
         "columns": [
-            {"name": name, "cells": texts.tolist(), "prose": name in prose, "path": name == picture}
+            {
+                "name": name,
+                "cells": texts.tolist(),
+                "prose": name in prose,
+                "path": name == picture,
+                "telling": name == picture and _paths_tell(rows),
+            }
             for name, texts in cells.items()
         ],
         "hiddenColumns": len(names) - len(cells),
         "cut": cut,
-        "pictures": _pictures(paths, white, priority) if paths else None,
     }
 
 
-def _picture_column(rows: Rows) -> tuple[str | None, list[Path], float | None]:
-    """The first column of images: its name, its files, and their value of white."""
-    table = rows.table
-    for column in rows.inputs:
-        if isinstance(column, Picture):
-            cells = column.cells(table)
-            return str(cells.name), image_paths(table, cells), column.white
-    for cells in [] if rows.inputs else image_columns(table):
-        paths = image_paths(table, cells)
-        return str(cells.name), paths, brightest(paths)
-    return None, [], None
+def _paths_tell(rows: Rows) -> bool:
+    """Whether a picture's path may give its label away, as a folder for each class does."""
+    paths = as_text(rows.table.cells[rows.pictures.column]) if rows.pictures else []
+    classes = [name.lower() for name in rows.classes or []]
+    return rows.table.path.is_dir() or any(
+        name in path.lower() for path in paths[:100] for name in classes
+    )
 
 
 def _cut(cells: dict[str, pd.Series], priority: np.ndarray) -> list[int]:
@@ -78,30 +76,33 @@ def _cut(cells: dict[str, pd.Series], priority: np.ndarray) -> list[int]:
     return np.flatnonzero(too_long.any(axis=0)).tolist()
 
 
-def _pictures(paths: list[Path], white: float | None, priority: np.ndarray) -> dict[int, str]:
+def jpeg(pictures: Pictures, row: int, area: int = LARGE) -> bytes:
+    """Scaled by area, so that a panorama stays legible."""
+    image = open_image(pictures.paths[row], pictures.white)
+    scale = (area / (image.width * image.height)) ** 0.5
+    width, height = (min(int(side * scale) + 1, LONGEST_SIDE) for side in image.size)
+    image.thumbnail((width, height))
+    image.save(buffer := BytesIO(), "jpeg", quality=82)
+    return buffer.getvalue()
+
+
+def embedded_pictures(pictures: Pictures, priority: np.ndarray) -> dict[int, str]:
     found, size = {}, 0
     for row in priority[:MOST_PICTURES].tolist():
-        image = open_image(paths[row], white)
-        # By area, so that a panorama stays legible.
-        area = LARGE if size < BYTES_OF_LARGE_PICTURES else SMALL
-        scale = (area / (image.width * image.height)) ** 0.5
-        width, height = (min(int(side * scale) + 1, LONGEST_SIDE) for side in image.size)
-        image.thumbnail((width, height))
-        image.save(buffer := BytesIO(), "jpeg", quality=82)
-        found[row] = f"data:image/jpeg;base64,{b64encode(buffer.getvalue()).decode()}"
+        content = jpeg(pictures, row, LARGE if size < BYTES_OF_LARGE_PICTURES else SMALL)
+        found[row] = f"data:image/jpeg;base64,{b64encode(content).decode()}"
         size += len(found[row])
     return found
 
 
-def _fingerprint(rows: Rows, images: list[Path]) -> str:
+def _fingerprint(rows: Rows) -> str:
     """The same for the same rows in any order, whatever a model says of them.
 
     Keys alone would not do: two data sets may number their rows, or name their files, alike.
     """
     table = rows.table
     parts = [np.asarray(rows.keys), *(cells for _, cells in table.cells.items())]
-    parts += [] if rows.carried is None else [cells for _, cells in rows.carried.items()]
-    parts += [[digest([path]) for path in images]] if images else []
+    parts += [[digest([path]) for path in rows.pictures.paths]] if rows.pictures else []
     frame = pd.DataFrame({place: pd.Series(part).array for place, part in enumerate(parts)})
     total = hashlib.sha256(np.sort(pd.util.hash_pandas_object(frame, index=False)).tobytes())
     total.update(repr((rows.target, rows.classes and sorted(map(str, rows.classes)))).encode())

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,8 +11,27 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from endebias.cli.source import Data
+from endebias.data.cells.categories import as_text
+from endebias.data.columns.embedded import Picture
 from endebias.data.columns.encoding import Input
+from endebias.data.formats.pictures import image_columns, image_paths
+from endebias.data.pretrained.pixels import brightest
 from endebias.data.table import Table
+from endebias.review.decisions.checked_values import Spelling
+
+
+def texts(values: ArrayLike | None, size: int = 0) -> list[str]:
+    """A missing value is "". None stands for `size` of those."""
+    if values is None:
+        return [""] * size
+    return as_text(pd.Series(values).infer_objects()).fillna("").tolist()
+
+
+@dataclass(frozen=True)
+class Pictures:
+    column: str
+    paths: list[Path]
+    white: float | None  # in images of more than 8 bits
 
 
 @dataclass(frozen=True)
@@ -28,7 +49,8 @@ class Rows:
     identifier: str | None = None
     votes: pd.DataFrame | None = None  # a column of labels for each annotator
     checked: ArrayLike | None = None  # missing where undecided
-    # Columns that the download carries unseen. With them, it has a line for undecided rows too.
+    design: ArrayLike | None = None  # the tickets of the rows in a random sample
+    other_lines: Sequence[dict[str, str]] = ()  # decisions that fit none of these rows
     carried: pd.DataFrame | None = None
 
     @classmethod
@@ -54,6 +76,29 @@ class Rows:
             checked=checked,
         )
 
+    @cached_property
+    def spelling(self) -> Spelling | None:
+        return None if self.classes else Spelling.of(self.table, self.table.column(self.target))
+
+    @cached_property
+    def pictures(self) -> Pictures | None:
+        """The first column of images."""
+        for column in self.inputs:
+            if isinstance(column, Picture):
+                cells = column.cells(self.table)
+                return Pictures(str(cells.name), image_paths(self.table, cells), column.white)
+        for cells in [] if self.inputs else image_columns(self.table):
+            paths = image_paths(self.table, cells)
+            return Pictures(str(cells.name), paths, brightest(paths))
+        return None
+
+    def texts(self, labels: ArrayLike | None) -> list[str]:
+        """Classes or quantities as a decisions file holds them."""
+        if labels is None or not self.spelling:
+            return texts(labels, len(self.table))
+        values = pd.Series(labels).to_numpy(float, na_value=np.nan)
+        return ["" if np.isnan(value) else self.spelling.plain(value) for value in values]
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -67,3 +112,4 @@ class Advice:
     plausible: ArrayLike | None = None  # a quantity's range, as rows × (low, high)
     slips: ArrayLike | None = None  # the likely mistake in a quantity, or ""
     groups: Mapping[str, np.ndarray] = field(default_factory=dict)  # a mask for each name
+    design: ArrayLike | None = None  # a ticket for each row to check that is in the random sample

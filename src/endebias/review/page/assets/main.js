@@ -1,22 +1,30 @@
 // What the reviewer does, by key or pointer.
-const TYPING_GAP = 600; // milliseconds between the characters of a word
-const STREAK = 8; // So many shortcuts in a row are a quick reviewer, not a word.
-const controls = { show: byId("show"), label: byId("class"), group: byId("group"), sort: byId("sort") };
+const controls = Object.fromEntries(["show", "label", "group", "annotator", "sort"].map((name) => [name, byId(name)]));
 const view = () => Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value]));
 const tell = (...text) => byId("status").replaceChildren(...text);
-let word = null; // the keys pressed in quick succession, and the state before them
+const answer = byId("answer");
 let beforeSearch; // the row to come back to
 let byPointer = false;
+let turns = Promise.resolve();
+let setbacks = 0;
+
+// One action after another, so that keys pressed while a decision is being saved keep their order.
+// If that decision fails, they were meant for a row that never came, and are dropped.
+function inTurn(action) {
+  const before = setbacks;
+  turns = turns.then(() => before === setbacks && action()).catch((error) => {
+    setbacks += 1;
+    if (error instanceof Refusal) byId("refusal").textContent = error.message;
+    else reportError(error);
+  });
+}
+
+class Refusal extends Error {}
 
 function draw() {
-  byId("answer").value = byId("refusal").textContent = "";
   drawCard();
-  drawQueue(open);
-  const conflicts = data.checked.length && everyRow.filter(filters.conflicts).length;
-  byId("conflicts").hidden = !conflicts;
-  byId("conflict-count").textContent = `The decisions file and this browser disagree on ${counted(conflicts, "row")}.`;
-  byId("unsaved").hidden = decisions.stored;
-  Object.assign(byId("unexported"), { hidden: !decisions.unexported, textContent: count(decisions.unexported) });
+  drawQueue((place) => inTurn(() => leave(place)));
+  decisions.draw();
   byId("undo").disabled = !decisions.canUndo;
   byId("clear").disabled = queue.row === undefined || !decisions.of(queue.row);
   byId("back").disabled = queue.place === 0;
@@ -29,10 +37,23 @@ function focusRow() {
   byId("evidence").focus();
 }
 
+function dropTyping() {
+  [answer.value, picked] = ["", null];
+  byId("refusal").textContent = "";
+  focusRow();
+}
+
+// What was typed while the last decision was being saved is for this row, and stays.
 function open(place = queue.place) {
   queue.go(place);
+  byId("refusal").textContent = "";
   draw();
-  focusRow();
+  if (!answer.value && document.activeElement !== byId("search")) focusRow();
+}
+
+function leave(place) {
+  dropTyping();
+  open(place);
 }
 
 function refill() {
@@ -43,211 +64,216 @@ function refill() {
   if (ended && queue.rows.includes(beforeSearch)) queue.visit(beforeSearch);
   for (const select of Object.values(controls)) select.disabled = Boolean(queue.search);
   remember(`${data.storage}-view`, { ...view(), edition: data.edition });
+  answer.value = "";
   draw();
 }
 
-function decide(label) {
-  const { row, place } = queue;
+async function decide(label) {
+  const { row } = queue;
   if (row === undefined || !label) return;
-  const wasOpen = decisions.isOpen(row);
-  decisions.set(row, label);
-  const verb = !labelled ? "" : label === data.labels[row] ? "kept " : "changed to ";
-  tell(isolated(nameOf(row)), `: ${verb}`, element("b", "", isolated(label)));
-  queue.resume(place + 1);
+  const wasOpen = isOpen(row);
+  await decisions.set(row, label);
+  const verb = isBlind(row) ? "" : isChanged(row) ? "changed to " : "kept ";
+  tell(isolated(nameOf(row)), `: ${verb}`, strong(spelt(label, row)));
+  if (queue.row !== row) return draw(); // The list was changed meanwhile.
+  decisions.beforeMoving();
+  const next = queue.place + 1;
+  queue.resume(next);
   // With nothing left to decide, someone who revises decisions goes on row by row.
-  open(wasOpen || queue.row !== undefined ? queue.place : place + 1);
+  open(wasOpen || queue.row !== undefined ? queue.place : next);
 }
 
-function clear() {
+async function clear() {
   if (byId("clear").disabled) return;
-  decisions.set(queue.row, "");
+  await decisions.set(queue.row, "");
   tell(isolated(nameOf(queue.row)), ": cleared");
   open();
 }
 
-function undo() {
+async function undo() {
   if (!decisions.canUndo) return;
-  queue.visit(decisions.undo());
+  queue.visit(await decisions.undo());
   tell(isolated(nameOf(queue.row)), ": undone");
-  open();
+  leave();
 }
 
-function download() {
-  if (!data.carried && !everyRow.some(filters.decided)) return tell("Nothing is decided yet, so there is nothing to download.");
-  decisions.download();
-  tell("Downloaded. Give the file to endebias as --decisions.");
-  open();
+function finish() {
+  if (!answer.value.trim() || queue.row === undefined) return decisions.finish();
+  showTab("review");
+  answer.focus();
+  throw new Refusal("This is not decided yet. Press Enter to decide it, or Escape to drop it.");
 }
 
 function showTab(name) {
-  for (const tab of ["review", "overview"].filter(byId)) {
+  for (const tab of ["review", "progress", "overview"].filter(byId)) {
     byId(tab).hidden = tab !== name;
     byId(`to-${tab}`)?.setAttribute("aria-pressed", tab === name);
   }
   if (name === "review") open();
-  else byId("overview").focus();
+  else byId(name).focus();
 }
 
 function showOnly(filter) {
-  byId("search").value = controls.label.value = controls.group.value = "";
+  byId("search").value = controls.label.value = controls.group.value = controls.annotator.value = "";
   controls.show.value = filter;
   queue.search = "";
   refill();
   showTab("review");
 }
 
-const moves = {
-  arrowdown: () => open(queue.place + 1),
-  arrowright: () => open(queue.place + 1),
-  arrowup: () => open(queue.place - 1),
-  arrowleft: () => open(queue.place - 1),
-};
+const back = () => leave(queue.place - 1);
+const skip = () => (decisions.beforeMoving(), leave(queue.place + 1));
 const shortcuts = new Map([
-  [KEEP, () => decide(data.labels[queue.row])],
+  [KEEP, () => decide(labelOf(queue.row))],
   [SUGGEST, () => decide(suggestionOf(queue.row))],
   [UNDO, undo],
+  ["ctrl+z", undo],
   ["delete", clear],
-  ["/", () => (byId("search").focus(), byId("search").select())],
+  ["arrowup", back],
+  ["arrowdown", skip],
   ...(classKeys ?? []).map((key, place) => [key, () => decide(classes[place])]),
 ]);
 
-const isName = (text) =>
-  (text.length > 1 && !classKeys && classes?.some((name) => folded(name) === folded(text))) ||
-  (text.length > 2 && data.identifiers?.includes(text));
-
-// A character that is no shortcut, or a whole id or class, shows that a word is being typed. What
-// its first characters did is taken back, and the word goes to the field that it was meant for.
-function startTyping() {
-  if (word.text.length > STREAK) word.text = word.text.at(-1);
-  if (word.text.length > 1) {
-    decisions.restore(word.decisions);
-    Object.assign(queue, word.queue);
-    tell("Those keys were taken as typing, and decided nothing.");
-    draw();
+function submit(typed) {
+  const { names, first } = classes ? matches(typed) : {};
+  const { label, refusal } = classes ? { label: names[picked ?? first] } : readNumber(typed);
+  if (label) {
+    dropTyping();
+    return inTurn(() => decide(label));
   }
-  const field = byId(classKeys || queue.row === undefined ? "search" : "answer");
-  field.focus();
-  field.value = word.text;
-  field.oninput();
-  word = null;
+  byId("refusal").textContent = refusal ?? `No class has that name.${names.length ? " Press ↓ and Enter to add it." : ""}`;
 }
 
-function pressInField({ key, target }) {
-  const typed = target.value.trim();
-  if (key === "Escape") {
-    if (target.id === "search" && typed) {
-      target.value = "";
-      refill();
-    }
-    open();
-  } else if (key === "Enter" && target.id === "answer") {
-    const { label, refusal = "" } = typed ? readAnswer(typed) : {};
-    byId("refusal").textContent = refusal;
-    decide(label);
-  } else if (key === "Enter" || (key === "ArrowDown" && target.id === "search")) open();
+function pressInAnswer(event) {
+  const [typed, step] = [answer.value.trim(), { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+  if (event.key === "Escape") leave();
+  else if (event.key === "Enter") typed && submit(typed);
+  else if (!typed) {
+    if (event.key.startsWith("Arrow")) pressOnPage(event);
+  } else if (step && classes) {
+    const { names, first } = matches(typed);
+    picked = Math.max(0, Math.min(names.length - 1, (picked ?? first) + step));
+    event.preventDefault();
+    drawChoices(queue.row);
+  }
+}
+
+function endSearch() {
+  byId("search").value = "";
+  refill();
+  leave();
+}
+
+function pressInTools({ key, target }) {
+  if (key === "Escape" && target.id === "search") endSearch();
+  else if (key === "Escape" || key === "Enter" || (key === "ArrowDown" && target.id === "search")) leave();
+}
+
+function pressOnPage(event) {
+  const isPlain = !(event.ctrlKey || event.metaKey || event.altKey);
+  const key = isPlain ? keyOf(event) : !event.altKey && !event.shiftKey && `ctrl+${keyOf(event)}`;
+  const isText = (event.key.length === 1 || event.key === "Dead") && event.key !== " " && (isPlain || event.getModifierState("AltGraph"));
+  const canAnswer = queue.row !== undefined;
+  if (shortcuts.has(key)) {
+    event.preventDefault();
+    // A key that is held down decides one row.
+    if (!event.repeat || key === "arrowup" || key === "arrowdown") inTurn(shortcuts.get(key));
+  } else if (key === SEARCH) {
+    event.preventDefault();
+    byId("tools").classList.add("open");
+    byId("search").focus();
+    byId("search").select();
+  } else if (key === "escape" && queue.search) endSearch();
+  else if (key === "enter" && canAnswer && !event.target.matches("button")) answer.focus();
+  else if (isText && canAnswer && !classKeys) answer.focus(); // The character then lands in the field.
+  else if (isText) tell("That key does nothing here. Press / to search.");
 }
 
 function press(event) {
   byPointer = false;
-  if (byId("review").hidden || byId("zoom").open || event.isComposing) return;
-  if (event.target.matches("input, select")) return pressInField(event);
-  const key = keyOf(event);
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  const isCharacter = event.key.length === 1 && event.key !== " " && !modified;
-  if (!isCharacter && key !== "shift") word = null;
-  let action;
-  if (modified) action = key === "z" && !event.altKey && !event.shiftKey && undo;
-  else if (Object.hasOwn(moves, key)) action = moves[key];
-  else if (key === "enter") action = !classKeys && !event.target.matches("button") && (() => byId("answer").focus());
-  else if (key === "escape") action = queue.search && (() => pressInField({ key: "Escape", target: byId("search") }));
-  else if (event.repeat) return; // A key that is held down decides one row.
-  else {
-    if (isCharacter) {
-      if (!word || event.timeStamp - word.time > TYPING_GAP) {
-        word = { text: "", decisions: decisions.snapshot(), queue: { rows: queue.rows, place: queue.place } };
-      }
-      Object.assign(word, { text: word.text + event.key, time: event.timeStamp });
-    }
-    action = word && isName(word.text) ? startTyping : (shortcuts.get(key) ?? (isCharacter && startTyping));
-  }
-  if (!action) return;
-  event.preventDefault();
-  action();
+  if (byId("review").hidden || document.querySelector("dialog[open]") || event.isComposing) return;
+  if (event.target === answer) pressInAnswer(event);
+  else if (event.target.matches("input, select")) pressInTools(event);
+  else pressOnPage(event);
 }
 
-function offer(select, options) {
-  select.append(...options.map(([text, value = text]) => new Option(text, value)));
-  select.parentElement.hidden = options.length < 2;
-  select.onchange = () => {
-    refill();
-    if (byPointer) focusRow(); // By keyboard, more letters of the option may follow.
+// Each list keeps its choice, if that is still on offer.
+function offerViews(chosen = view()) {
+  const alone = (name) => [name, name];
+  const numbered = (names) => [["all", ""], ...names.map((name, place) => [name, place])];
+  const offers = {
+    show: Object.keys(filters).map(alone),
+    label: [["all", ""], ...((advice && classes) || []).map(alone)],
+    group: numbered(advice?.groups.map(({ name }) => name) ?? []),
+    annotator: numbered(data.votes?.annotators ?? []),
+    sort: Object.keys(sorts).map(alone),
   };
-}
-
-function setTheme(theme) {
-  document.documentElement.style.colorScheme = theme ?? "";
-}
-
-function start() {
-  const alone = (name) => [name];
-  offer(controls.show, Object.keys(filters).map(alone));
-  offer(controls.sort, Object.keys(sorts).map(alone));
-  offer(controls.label, [["all", ""], ...((advice && classes) || []).map(alone)]);
-  offer(controls.group, [["all", ""], ...groups.map((_, place) => [advice.groups[place].name, place])]);
-  const last = recall(`${data.storage}-view`);
-  for (const [name, select] of last?.edition === data.edition ? Object.entries(controls) : []) {
-    select.selectedIndex = Math.max(0, [...select.options].findIndex(({ value }) => value === last[name]));
+  for (const [name, select] of Object.entries(controls)) {
+    select.replaceChildren(...offers[name].map(([text, value]) => new Option(text, value)));
+    select.selectedIndex = Math.max(0, [...select.options].findIndex(({ value }) => value === chosen[name]));
+    select.parentElement.hidden = offers[name].length < 2;
   }
+}
 
-  const prompt = classes ? "Type a class, then Enter" : "Type a value, then Enter";
-  Object.assign(byId("answer"), { placeholder: prompt, ariaLabel: prompt });
-  byId("entry").hidden = Boolean(classKeys);
-  byId("choices").classList.toggle("many", classes?.length > 6);
-  byId("undo-key").textContent = keyCap(UNDO);
-  for (const figure of document.querySelectorAll("figure[data-row]")) {
+// The overview and the cue's question name rows, which are drawn here.
+function drawExamples(section) {
+  for (const figure of section?.querySelectorAll("figure[data-row]") ?? []) {
     const row = Number(figure.dataset.row);
-    figure.append(enlargeable(row), element("figcaption", "", isolated(suggestionOf(row) || data.labels[row])));
+    const shown = pictureOf(row) ? enlargeable(row) : element("blockquote", "", isolated(glimpseOf(row, 240, true)));
+    figure.replaceChildren(shown, element("figcaption", "", isolated(suggestionOf(row) || labelOf(row))));
   }
+}
 
-  const clicks = {
-    "to-review": () => showTab("review"),
-    "to-overview": () => showTab("overview"),
-    "show-conflicts": () => showOnly("conflicts"),
-    "done-download": download,
-    download,
-    undo,
-    clear,
-    back: moves.arrowup,
-    skip: moves.arrowdown,
-    resume: () => (queue.resume(), open()),
-    zoom: () => byId("zoom").close(),
-    panel: ({ target, detail }) => {
-      const button = target.closest(".choice:enabled");
-      // The second click of a double click would land on the next row.
-      if (button) detail < 2 ? decide(button.dataset.label) : focusRow();
-    },
-    theme: () => {
-      const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-      const theme = (document.documentElement.style.colorScheme || system) === "dark" ? "light" : "dark";
-      setTheme(theme);
-      remember("endebias-theme", theme);
-    },
+function switchTheme() {
+  const { style } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
+  remember("endebias-theme", style.colorScheme);
+}
+
+function listen() {
+  const actions = { finish, "done-finish": finish, undo, clear, back, skip, resume: () => (queue.resume(), leave()) };
+  for (const [id, action] of Object.entries(actions)) byId(id).onclick = () => inTurn(action);
+  for (const tab of document.querySelectorAll("nav button")) tab.onclick = () => showTab(tab.id.slice(3));
+  byId("theme").onclick = switchTheme;
+  byId("filter").onclick = () => byId("tools").classList.toggle("open");
+  byId("zoom").onclick = () => byId("zoom").close();
+  byId("overview")?.addEventListener("click", ({ target }) => {
+    const verdict = target.closest(".counts button")?.dataset.verdict;
+    if (verdict) showOnly(verdict);
+  });
+  byId("panel").onclick = ({ target, detail }) => {
+    const button = target.closest(".choice:enabled");
+    if (button) dropTyping();
+    // The second click of a double click would land on the next row.
+    if (button && detail < 2) inTurn(() => decide(button.dataset.label));
   };
-  for (const [id, onclick] of Object.entries(clicks)) byId(id)?.addEventListener("click", onclick);
-  for (const button of document.querySelectorAll(".counts button")) button.onclick = () => showOnly(button.dataset.verdict);
+  for (const select of Object.values(controls)) {
+    select.onchange = () => {
+      refill();
+      if (byPointer) focusRow(); // By keyboard, more letters of the option may follow.
+    };
+  }
   byId("search").oninput = refill;
-  byId("answer").oninput = () => {
-    byId("refusal").textContent = "";
+  answer.oninput = () => {
+    [byId("refusal").textContent, picked] = ["", null];
     drawChoices(queue.row);
   };
   document.onkeydown = press;
-  document.onpointerdown = () => ([byPointer, word] = [true, null]);
-  window.onstorage = ({ key }) => key === data.storage && (decisions.load(), draw()); // from another tab
-  window.onbeforeunload = (event) => {
-    if (!decisions.stored && decisions.unexported) event.preventDefault();
-  };
+  document.onpointerdown = () => (byPointer = true);
+}
 
-  setTheme(recall("endebias-theme"));
+function start() {
+  document.documentElement.style.colorScheme = recall("endebias-theme") ?? "";
+  answer.placeholder = answer.ariaLabel = !classes ? "Type a value, then Enter" : classKeys ? "Another class  ( Enter )" : "Type a class, then Enter";
+  byId("panel").classList.toggle("keyed", Boolean(classKeys));
+  byId("undo-key").textContent = keyCap(UNDO);
+  decisions.start();
+  readAdvice();
+  const last = recall(`${data.storage}-view`);
+  offerViews(last?.edition === data.edition ? last : {});
+  drawExamples(byId("overview"));
+  listen();
   refill();
   showTab("review");
 }

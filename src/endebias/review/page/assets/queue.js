@@ -1,46 +1,55 @@
 // The list of rows to go through: filters, search, order, and the reviewer's place in it.
 const PAGE = 50;
-const ranks = new Map(advice?.order.map((row, rank) => [row, rank]));
-const groups = advice?.groups.map(({ rows }) => new Set(rows)) ?? [];
-const verdicts = [...new Set(advice?.verdicts)].sort().map((code) => advice.names[code]);
+const TO_CHECK = "most worth checking";
+const isOpen = (row) => !decisions.of(row) || Boolean(decisions.overruled(row));
+const isChanged = (row) => labelOf(row) && decisions.of(row) && decisions.of(row) !== labelOf(row);
+let ranks, groups, filters, sorts;
+let searchable; // each row's text, made at the first search
 
-const filters = {
-  ...(ranks.size && { "most worth checking": (row) => ranks.has(row) }),
-  ...(advice?.verdicts.some((code) => code < 2) && { "mislabelled or check": (row) => advice.verdicts[row] < 2 }),
-  all: () => true,
-  ...Object.fromEntries(verdicts.map((name) => [name, (row) => verdictOf(row) === name])),
-  undecided: (row) => !decisions.of(row),
-  decided: (row) => decisions.of(row),
-  ...(labelled && { changed: (row) => decisions.of(row) && decisions.of(row) !== data.labels[row] }),
-  ...(data.checked.length && { conflicts: (row) => decisions.overruled(row) }),
-};
-// A blind review has no choice of order: a sample stays random only in its own.
-const sorts = !advice
-  ? { sample: (row) => row }
-  : {
-      ...(ranks.size && { "worth checking": (row) => ranks.get(row) ?? ranks.size }),
-      "chance of a wrong label": (row) => -advice.wrong[row],
-      ...(advice.rarity && { rarity: (row) => -advice.rarity[row] }),
-      verdict: (row) => advice.verdicts[row],
-      label: (row) => (classes ? classes.indexOf(data.labels[row]) : Number(data.labels[row])),
-      ...(groups.length && { group: (row) => groups.findIndex((rows) => rows.has(row)) >>> 0 }),
-      row: (row) => row,
-    };
+// No filter or order may tell what is hidden of a sampled row.
+function readAdvice() {
+  ranks = new Map(advice?.order.map((row, rank) => [row, rank]));
+  groups = advice?.groups.map(({ rows }) => new Set(rows.filter((row) => !isBlind(row)))) ?? [];
+  searchable = null;
+  const verdicts = [...new Set(advice?.verdicts)].sort().map((code) => advice.names[code]);
+  const isSuspect = (row) => ["mislabelled", "check"].includes(verdictOf(row));
+  filters = {
+    ...(ranks.size && { [TO_CHECK]: (row) => ranks.has(row) }),
+    ...(everyRow.some(isSuspect) && { "mislabelled or check": isSuspect }),
+    all: () => true,
+    ...Object.fromEntries(verdicts.map((name) => [name, (row) => verdictOf(row) === name])),
+    ...(labelled && tickets.size && { "random sample": isBlind }),
+    undecided: (row) => !decisions.of(row),
+    decided: (row) => decisions.of(row),
+    ...(labelled && { changed: isChanged }),
+    ...(data.checked.length && { conflicts: (row) => decisions.overruled(row) }),
+  };
+  // A blind review has no choice of order: a sample stays random only in its own.
+  sorts = !advice
+    ? { sample: (row) => row }
+    : {
+        ...(ranks.size && { "worth checking": (row) => ranks.get(row) ?? ranks.size }),
+        "chance of a wrong label": (row) => -(adviceOn(row, "wrong") ?? -1),
+        ...(advice.rarity && { rarity: (row) => -(adviceOn(row, "rarity") ?? -1) }),
+        verdict: (row) => adviceOn(row, "verdicts") ?? Infinity,
+        label: (row) => (isBlind(row) ? Infinity : classes ? classes.indexOf(labelOf(row)) : parseFloat(labelOf(row))),
+        ...(groups.length && { group: (row) => groups.findIndex((rows) => rows.has(row)) >>> 0 }),
+        row: (row) => row,
+      };
+}
 
 const sortedBy = (rows, key) =>
   rows
-    .map((row) => [key(row), row])
-    .sort((a, b) => a[0] - b[0] || (advice ? advice.wrong[b[1]] - advice.wrong[a[1]] : 0))
-    .map(([, row]) => row);
-
-let searchable; // each row's text, made at the first search
+    .map((row) => [key(row), -(adviceOn(row, "wrong") ?? -1), ranks.get(row) ?? 0, row])
+    .sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2])
+    .map((entry) => entry.at(-1));
 
 // The rows that hold every word. One that the text names comes first.
 function found(text) {
   searchable ??= everyRow.map((row) => {
-    const voters = data.votes?.rows[row].map(([who]) => data.votes.annotators[who]) ?? [];
-    const cells = data.columns.map(({ cells }) => cells[row]);
-    return folded([nameOf(row), data.labels[row], ...cells, ...voters].join("\n"));
+    const voters = votesOf(row).map(([who]) => data.votes.annotators[who]);
+    const cells = columnsOf(row).map(({ cells }) => cells[row]);
+    return folded([nameOf(row), spelt(labelOf(row), row), ...cells, ...voters].join("\n"));
   });
   const wanted = folded(text);
   const words = wanted.split(/\s+/);
@@ -63,17 +72,20 @@ const queue = {
     return this.rows[this.place];
   },
 
-  fill({ search, show, label, group, sort }) {
+  fill({ search, show, label, group, annotator, sort }) {
     this.search = search.trim();
     const isWanted = (row) =>
-      filters[show](row) && (!label || data.labels[row] === label) && (!group || groups[group].has(row));
+      filters[show](row) &&
+      (!label || labelOf(row) === label) &&
+      (!group || groups[group].has(row)) &&
+      (!annotator || data.votes.rows[row].some(([who]) => who === Number(annotator)));
     this.rows = this.search ? found(this.search) : sortedBy(everyRow.filter(isWanted), sorts[sort]);
     if (this.search || ["decided", "changed"].includes(show)) this.place = 0;
     else this.resume();
   },
 
   resume(from = 0) {
-    const next = this.rows.findIndex((row, place) => place >= from && decisions.isOpen(row));
+    const next = this.rows.findIndex((row, place) => place >= from && isOpen(row));
     this.place = next < 0 ? this.rows.length : next;
   },
 
@@ -88,13 +100,17 @@ const queue = {
   },
 };
 
-function listItem(row, onclick) {
+function glimpseOf(row, length, withNames) {
   const prose = data.columns.find((column) => column.prose);
-  const cells = prose ? [prose] : data.columns.slice(0, data.pictures ? 1 : 6);
-  const glimpse = cells.map((column) => column.cells[row].slice(0, 120)).filter(Boolean).join(" · ");
+  const columns = prose ? [prose] : columnsOf(row).slice(0, data.pictures ? 1 : 6);
+  const glimpse = ({ name, cells }) => (withNames && !prose ? `${name}: ` : "") + cells[row].slice(0, length);
+  return columns.filter(({ cells }) => cells[row]).map(glimpse).join(" · ");
+}
+
+function listItem(row, onclick) {
   const top = element("span", "top", isolated(nameOf(row), "name"), isolated("", "outcome"));
-  const item = element("li", "", element("span", "lines", top, isolated(glimpse, "glimpse")));
-  if (data.pictures?.[row]) item.prepend(pictureOf(row));
+  const item = element("li", "", element("span", "lines", top, isolated(glimpseOf(row, 120), "glimpse")));
+  if (pictureOf(row)) item.prepend(pictureOf(row));
   if (advice) item.dataset.verdict = verdictOf(row);
   return Object.assign(item, { onclick });
 }
@@ -114,11 +130,11 @@ function drawQueue(open) {
     const [item, label] = [byId("rows").children[offset], decisions.of(row)];
     const outcome = item.querySelector(".outcome");
     item.ariaCurrent = first + offset === place;
-    outcome.dataset.state = !label ? "open" : label === data.labels[row] || !labelled ? "kept" : "changed";
-    outcome.textContent = label || data.labels[row];
+    outcome.dataset.state = !label ? "open" : isChanged(row) ? "changed" : "kept";
+    outcome.textContent = spelt(label || labelOf(row), row);
   });
   byId("rows").children[place - first]?.scrollIntoView({ block: "nearest" });
-  const decided = rows.filter((row) => !decisions.isOpen(row)).length;
+  const decided = rows.filter((row) => !isOpen(row)).length;
   byId("tally").textContent = `${count(decided)} of ${count(rows.length)} decided`;
   Object.assign(byId("bar"), { max: rows.length || 1, value: decided });
   byId("range").textContent = page.length ? `${count(first + 1)}–${count(first + page.length)}` : "";
