@@ -12,16 +12,13 @@ import pandas as pd
 
 from benchmarks.machine import processor
 from endebias.core.csv import write_csv
-from endebias.data.columns.encoding import encode
-from endebias.data.examples import examples_of
-from endebias.data.formats.reading import read_table
+from endebias.data.from_file import Source
 
 ROWS = 2000
 
 
 def read_and_encode(path: Path) -> None:
-    examples = examples_of(read_table(path, ["y"]), ["y"], [], None)
-    encode(examples.table, examples.roles([], []).inputs)
+    Source(path, target="y").read()
 
 
 def seconds(work: Callable[[], object]) -> float:

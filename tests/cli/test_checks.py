@@ -12,7 +12,7 @@ from openpyxl import Workbook, load_workbook
 from PIL import Image
 from pyarrow import parquet
 
-from endebias.cli import auditing
+from endebias.cli.learning_options import LearningOptions
 from endebias.data.formats.reading import read_table
 
 FAULTS = Path(__file__).parents[1] / "faults/inputs"
@@ -25,16 +25,20 @@ def read(cli, monkeypatch):
     """Runs `audit` as far as reading the data and writing the copy, and gives what it read."""
     seen = []
 
-    def run(source, *_, **__):
-        seen.append(source.read())
-        source.write_corrected(seen[-1])
+    correcting = LearningOptions.correcting
+
+    def only_copy(options, file):
+        seen.append(file)
+        with correcting(options, file):
+            pass
+        raise SystemExit(0)
 
     def command(line, *more, status=0):
         said = cli(f"audit --out audit {line}", *more, status=status)
-        said.data = seen[-1] if seen else None
+        said.file, said.data = (seen[-1], seen[-1].dataset) if seen else (None, None)
         return said
 
-    monkeypatch.setattr(auditing, "run", run)
+    monkeypatch.setattr(LearningOptions, "correcting", only_copy)
     return command
 
 
@@ -220,13 +224,13 @@ def test_a_review_of_images_outlives_a_deletion_and_a_second_round(read):
         (folder := Path("photos", "ab"[number // 7])).mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (8, 8), (15 * number, 0, 0)).save(folder / f"{number % 7}.png")
     options = "--target label --backbone random/test_resnet"
-    Path("d.csv").write_text(f"key,checked\n{read(f'photos {options}').data.keys[3]},b\n")
+    Path("d.csv").write_text(f"key,checked\n{read(f'photos {options}').file.keys[3]},b\n")
     Path("photos/a/0.png").unlink()
     read(f"photos {options} --decisions d.csv --corrected c.csv")
     assert "".join(pd.read_csv("c.csv").label) == "aabaaabbbbbbb"
-    Path("d.csv").write_text(f"key,checked\n{read(f'c.csv {options}').data.keys[2]},b\n")
+    Path("d.csv").write_text(f"key,checked\n{read(f'c.csv {options}').file.keys[2]},b\n")
     data = read(f"photos {options} --decisions d.csv").data
-    assert data.examples.table.cells.image[data.checked == 1].tolist() == ["a/3.png"]
+    assert data.table.cells.image[data.checked == 1].tolist() == ["a/3.png"]
 
 
 def test_a_checked_class_counts_on_any_line_of_its_item(read):
@@ -234,10 +238,10 @@ def test_a_checked_class_counts_on_any_line_of_its_item(read):
     long.assign(v=pd.Series({12: 1})).to_csv("data.csv", index=False)
     Path("d.csv").write_text("row,label,checked\n15,1,0\n")
     options = "data.csv --target y --annotator who --id item --verified v"
-    data = read(f"{options} --decisions d.csv --corrected c.csv").data
-    assert data.checked[:5].tolist() == [1, -1, -1, 0, -1]
+    said = read(f"{options} --decisions d.csv --corrected c.csv")
+    assert said.data.checked[:5].tolist() == [1, -1, -1, 0, -1]
     assert pd.read_csv("c.csv").y.tolist() == 2 * FIXED.y.tolist()
-    Path("d.csv").write_text(f"key,checked\n{data.keys[5]},0\n")
+    Path("d.csv").write_text(f"key,checked\n{said.file.keys[5]},0\n")
     assert read(f"{options} --decisions d.csv").data.checked[5] == 0
     long.assign(v=pd.Series({0: 0, 12: 1})).to_csv("data.csv", index=False)
     assert "decided twice" in read(options, status=1).err

@@ -45,7 +45,9 @@ def test_the_command_gives_the_librarys_probabilities_under_the_right_names(cli)
     np.savez("data.npz", X=X, y=y)
     np.savez("new.npz", X=X)
     cli("fit data.npz --out model")
-    expected = RobustClassifier(0, estimator="auto").fit(X, y.astype(str)).predict_proba(X)
+    expected = (
+        RobustClassifier(random_state=0, estimator="auto").fit(X, y.astype(str)).predict_proba(X)
+    )
     found = predictions(cli, "new.npz")[["p_10", "p_2", "p_33"]]
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
@@ -110,7 +112,8 @@ def test_a_quantity_is_fitted_and_scored(cli, loans):
     assert squared.mean() < 0.4 * loans.frame.income.var()
     cli("evaluate model loans.csv --group purpose --out scores.csv")
     cars = squared[loans.frame.purpose == "car"]
-    expected = [len(cars), cars.mean(), *stats.ttest_1samp(cars, 0).confidence_interval()]
+    half = stats.t.isf(0.025, len(cars) - 1) * cars.sem() / cars.mean()
+    expected = [len(cars), *cars.mean() * np.exp([0, -half, half])]
     np.testing.assert_allclose(pd.read_csv("scores.csv", index_col=0).loc["car"], expected, 1e-4)
 
 
@@ -145,7 +148,8 @@ def test_a_row_without_a_label_is_announced_and_keeps_its_line(cli, loans):
 
 
 @pytest.mark.parametrize(
-    ("command", "bar"), [("fit", "fitting"), ("fit --method plain", "0/20"), ("audit", "auditing")]
+    ("command", "bar"),
+    [("fit", "fitting"), ("fit --method plain", "fitting"), ("audit", "auditing")],
 )
 def test_progress_shows_on_a_terminal_only(command, bar, cli, loans, monkeypatch):
     line = f"{command} loans.csv --target repaid --out result"
@@ -215,7 +219,7 @@ def test_saved_trees_give_the_librarys_probabilities_at_both_shares(classes, cli
     y = np.array(classes)[np.digitize((X**2).sum(axis=1), [1, 2.5][: len(classes) - 1])]
     np.savez("data.npz", X=X, y=y)
     assert "Learner: trees" in cli("fit data.npz --out model").out
-    model = RobustClassifier(0, estimator="auto").fit(X, y.astype(str))
+    model = RobustClassifier(random_state=0, estimator="auto").fit(X, y)
     for shares in ("balanced", "real"):
         found = predictions(cli, f"data.npz --shares {shares}")[[f"p_{c}" for c in model.classes_]]
         np.testing.assert_allclose(found, model.predict_proba(X, shares=shares), atol=1e-5)
@@ -250,3 +254,19 @@ def test_any_models_predictions_are_scored_as_scikit_learn_does(cli, loans):
     assert card["gaps"]["yes"] == pytest.approx(np.ptp(right[y].groupby(loans.frame.branch).mean()))
     answers[::-1].to_csv("p.csv", index=False)
     assert "Keep the rows in the same order" in cli(line, status=1).err
+
+
+def test_end_holds_people_out_together_and_claims_nothing_on_random_labels(cli):
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(60), 10)
+    X = rng.normal(size=(60, 12))[who] + rng.normal(size=(600, 12)) * np.repeat([0.05, 1], [8, 4])
+    frame = pd.DataFrame(X.round(3)).add_prefix("x")
+    frame.assign(person=who, y=rng.choice(["yes", "no"], 60)[who]).to_csv("d.csv", index=False)
+    cli("fit d.csv --target y --fold-by person --method end --out model --scores s.csv")
+    overall = pd.read_csv("s.csv").iloc[0]
+    assert overall["count"] == 600 and overall.low < 0.5 < overall.high
+
+
+@pytest.mark.parametrize("option", ["--learner trees", "--cue off", "--trust-labels"])
+def test_an_option_of_another_method_is_refused(option, cli, loans):
+    said = cli(f"fit loans.csv --target repaid --method end {option} --out model", status=1)
+    assert f"{option.split()[0]} is for the method robust" in said.err

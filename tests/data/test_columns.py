@@ -7,8 +7,8 @@ from sklearn.preprocessing import scale
 
 from endebias import EndebiasError
 from endebias.data.columns.encoding import encode
-from endebias.data.examples import examples_of
 from endebias.data.formats.reading import read_table
+from endebias.data.from_file import Source
 
 ROWS = 120
 SIZES = np.random.default_rng(0).normal(50, 10, ROWS).round(2)
@@ -20,11 +20,10 @@ def cycle(*values):
 
 @pytest.fixture
 def examples(save):
-    def read(task=None, group=None, **columns):
+    def read(task=None, group=None, ignore=(), categorical=(), **columns):
         frame = pd.DataFrame({"size": SIZES, "label": cycle("a", "b")} | columns)
-        return examples_of(
-            read_table(save(frame.to_csv(index=False))), ["label"], [group] if group else [], task
-        )
+        options = {"groups": [group] if group else [], "ignore": ignore, "categorical": categorical}
+        return Source(save(frame.to_csv(index=False)), task=task, target="label", **options).read()
 
     return read
 
@@ -46,25 +45,31 @@ def examples(save):
     ],
 )
 def test_each_columns_role_is_stated(name, cells, role, examples):
-    lines = examples(**{name: cells}).roles([], []).describe()
+    lines = examples(**{name: cells}).roles.describe()
     assert [line.split(":")[0] for line in lines if repr(name) in line] == [role]
 
 
 def test_options_overrule_the_roles_and_the_group_is_no_input(examples):
-    data = examples(group="SITE", site=cycle("x", "y", "z"), zip=cycle(10, 20, 30))
-    assert data.roles(["Size"], ["zip"]).describe() == ["Used as category: 'zip'"]
+    data = examples(
+        group="SITE",
+        site=cycle("x", "y", "z"),
+        zip=cycle(10, 20, 30),
+        ignore=["Size"],
+        categorical=["zip"],
+    )
+    assert data.roles.describe() == ["Used as category: 'zip'"]
 
 
 def test_text_among_numbers_is_never_passed_over(examples, caplog):
     with pytest.raises(EndebiasError, match=r"line 2, column 'size': '12 kg' .* --categorical"):
-        examples(size=["12 kg", *SIZES[1:]]).roles([], [])
-    examples(weight=["heavy"] * 60 + list(SIZES[60:])).roles([], [])
+        examples(size=["12 kg", *SIZES[1:]])
+    examples(weight=["heavy"] * 60 + list(SIZES[60:]))
     assert "'weight' is not read as numbers, because 50% of it is text" in caplog.text
 
 
 def test_features_are_standard_scores_and_centred_indicators(examples, save):
     data = examples(town=cycle("Oslo", "Oslo", "OSLO", "Rome"), age=cycle(20, 40, ""))
-    inputs = data.roles([], []).inputs
+    inputs = data.roles.inputs
     np.testing.assert_allclose(encode(data.table, inputs)[:, 2], scale(SIZES), atol=1e-6)
 
     new = read_table(save(f"town,age,size\nrome,50,{SIZES.mean()}\nLima,,\n"))
@@ -84,12 +89,12 @@ def test_features_are_standard_scores_and_centred_indicators(examples, save):
     ],
 )
 def test_a_target_is_classes_or_a_quantity(labels, classes, examples):
-    assert examples(label=labels).classes == classes
+    assert examples(label=labels).class_names == classes
 
 
 def test_a_target_that_could_be_either_needs_the_task(examples):
     labels = cycle(*range(24))
     with pytest.raises(EndebiasError, match=r"24 different numbers.* Give --task"):
         examples(label=labels)
-    assert len(examples("classification", label=labels).classes) == 24
+    assert len(examples("classification", label=labels).class_names) == 24
     assert examples("regression", label=labels).y.tolist() == labels.tolist()

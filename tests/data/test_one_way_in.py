@@ -18,8 +18,7 @@ from endebias import (
     audit,
     training_targets,
 )
-from endebias.data.entry import enter
-from endebias.data.featuriser import Featuriser
+from endebias.data.from_python import labelled
 
 ROWS, NAMES = 300, np.array(["no", "yes"])
 RNG = np.random.default_rng(0)
@@ -37,7 +36,11 @@ SHUFFLE = RNG.permutation(ROWS)
 
 
 def plain(**options):
-    return RobustClassifier(0, cue="off", **options)
+    return RobustClassifier(random_state=0, cue="off", **options)
+
+
+def named(dataset, codes):
+    return np.array([*dataset.classes.tolist(), None], object)[codes].tolist()
 
 
 def troubled():
@@ -56,7 +59,8 @@ def test_a_frame_gives_the_model_and_the_notices_of_its_file(mixed, method, cli,
     new = X.assign(debt=X.debt * 100)
     X.assign(y=y).to_csv("data.csv", index=False)
     new.to_csv("new.csv", index=False)
-    said = cli(f"fit data.csv --target y --method {method} --learner linear --cue off --out model")
+    options = ["--learner=linear", "--cue=off"] if method == "robust" else []
+    said = cli(f"fit data.csv --target y --method {method} --out model", *options)
     notes = said.err + cli("predict model new.csv --out p.csv").err
     left_out = "; ".join(line for line in said.out.splitlines() if line.startswith("Left out"))
 
@@ -112,13 +116,13 @@ def test_a_frame_of_numbers_is_later_read_by_name_or_as_an_array():
 def test_an_embedding_is_left_as_it_is_and_is_not_plain():
     wide = np.random.default_rng(0).normal(size=(50, 300)) * np.linspace(0.1, 1, 300)
     for X in (wide, pd.DataFrame(wide)):
-        encoded = Featuriser(plain()).fit(X)
-        np.testing.assert_array_equal(encoded.features, wide)
-        assert not encoded.plain.any()
-    beside = Featuriser(plain()).fit(pd.DataFrame(wide).add_prefix("e").assign(region=REGION[:50]))
-    assert beside.plain.tolist() == [False] * 300 + [True] * 2
-    assert np.ptp(np.log(beside.features[:, :300].std(axis=0))) > 2
-    assert Featuriser(plain()).fit(FRAME.to_numpy()).plain.all()
+        encoded = plain()._dataset(X, Y[:50])
+        np.testing.assert_array_equal(encoded.X, wide)
+        assert not encoded.tabular.any()
+    beside = plain()._dataset(pd.DataFrame(wide).add_prefix("e").assign(region=REGION[:50]), Y[:50])
+    assert beside.tabular.tolist() == [False] * 300 + [True] * 2
+    assert np.ptp(np.log(beside.X[:, :300].std(axis=0))) > 2
+    assert plain()._dataset(FRAME.to_numpy(), Y).tabular.all()
 
 
 def test_a_leak_is_named_by_every_way_in(caplog):
@@ -132,12 +136,18 @@ def test_a_leak_is_named_by_every_way_in(caplog):
 def test_labels_checks_and_attributes_are_cleaned():
     y = pd.DataFrame({"a": [" yes", " yes", "no", "", "?"], "b": ["YES", "", "no", None, "n/a"]})
     known = {"verified": ["Yes", "", None, "NO", "n/a"], "sensitive_features": [*"aa", "", *"bb"]}
-    entry = enter(np.ones((5, 1)), y, **known)
-    assert entry.y.tolist() == [[" yes", " yes"], [" yes", None], ["no", "no"], ["no", None]]
-    assert entry.verified.tolist() == [" yes", None, None, "no"]
-    assert entry.attributes[:, 0].tolist() == ["a", "a", None, "b"]
+    dataset = labelled(np.ones((5, 1)), y, **known)
+    assert named(dataset, dataset.votes) == [
+        [" yes", " yes"],
+        [" yes", None],
+        ["no", "no"],
+        ["no", None],
+    ]
+    assert named(dataset, dataset.checked) == [" yes", None, None, "no"]
+    codes, names = dataset.attribute_codes()
+    assert codes.tolist() == [0, 0, -1, 1] and names == ["a", "b"]
     with pytest.raises(EndebiasError, match="holds several labels"):
-        enter(np.ones((3, 1)), ["cat", "dog", "cat;dog"])
+        labelled(np.ones((3, 1)), ["cat", "dog", "cat;dog"])
 
 
 @pytest.mark.parametrize(
@@ -152,7 +162,8 @@ def test_labels_checks_and_attributes_are_cleaned():
     ],
 )
 def test_labels_keep_their_type_when_gaps_are_left_out(y, kept):
-    found = enter(np.ones((3, 1)), y).y[:, 0].tolist()
+    dataset = labelled(np.ones((3, 1)), y)
+    found = named(dataset, dataset.y)
     assert found == kept and type(found[0]) is type(kept[0])
 
 
@@ -187,21 +198,26 @@ def test_an_argument_in_another_order_is_matched_or_refused(name, default):
     ordered = {key: values.iloc[SHUFFLE] for key, values in given.items()}
     if default:
         with pytest.raises(EndebiasError, match=f"The index of {name} differs"):
-            enter(X, **ordered | {name: given[name]})
+            labelled(X, **ordered | {name: given[name]})
     else:
-        entry = enter(X, **ordered | {name: given[name]})
-        for found in (entry.y, entry.verified, entry.attributes, entry.weights):
+        dataset = labelled(X, **ordered | {name: given[name]})
+        for found in (
+            dataset.y + 1,
+            dataset.checked + 1,
+            dataset.attribute.codes + 1,
+            dataset.weights,
+        ):
             assert found.ravel().tolist() == (Y + 1)[SHUFFLE].tolist()
 
 
 def test_other_indexes_are_never_read_in_silence(caplog):
     X, y = np.ones((3, 1)), pd.Series([0, 1, 1], [*"abc"])
-    assert enter(X, y, verified=y[::-1]).verified.tolist() == [0, 1, 1]
-    assert enter(pd.DataFrame(X), y).y.ravel().tolist() == [0, 1, 1]
+    assert labelled(X, y, verified=y[::-1]).checked.tolist() == [0, 1, 1]
+    assert labelled(pd.DataFrame(X), y).y.ravel().tolist() == [0, 1, 1]
     assert "y has another index than X, so it was read by position" in caplog.text
     for index in ("aab", "bcd"):
         with pytest.raises(EndebiasError, match="unclear which value is whose"):
-            enter(pd.DataFrame(X, index=[*index]), y)
+            labelled(pd.DataFrame(X, index=[*index]), y)
 
 
 def test_probabilities_are_matched_by_their_index():
@@ -258,7 +274,7 @@ def test_the_first_text_may_be_missing(gap, form):
 
 def test_a_flag_is_not_taken_for_checked_classes():
     with pytest.raises(EndebiasError, match="unrelated to the labels"):
-        enter(FRAME, Y, verified=(REGION == "north").astype(int))
+        labelled(FRAME, Y, verified=(REGION == "north").astype(int))
 
 
 def test_a_score_reads_labels_as_fit_does():
@@ -273,5 +289,29 @@ def test_a_lone_counter_is_still_learnt_from():
 
 
 def test_checks_may_be_numbers_where_labels_are_text():
-    entry = enter(np.ones((2, 1)), ["0", "1"], verified=[1, np.nan])
-    assert entry.verified.tolist() == ["1", None]
+    dataset = labelled(np.ones((2, 1)), ["0", "1"], verified=[1, np.nan])
+    assert named(dataset, dataset.checked) == ["1", None]
+
+
+def test_a_check_may_name_a_class_that_no_label_has():
+    checks = np.where(
+        np.arange(ROWS) < 30, np.array(["no", "yes", "later"])[np.arange(ROWS) % 3], None
+    )
+    dataset = labelled(FRAME, NAMES[Y], verified=checks)
+    assert dataset.class_names == ["later", "no", "yes"]
+    assert named(dataset, dataset.checked) == checks.tolist()
+    assert named(dataset, dataset.y) == NAMES[Y].tolist()
+
+
+@pytest.mark.parametrize("slip", ["yse", "ye", "y", "noo"])
+def test_a_misspelt_check_is_refused(slip):
+    with pytest.raises(EndebiasError, match="Did you mean"):
+        labelled(FRAME[:3], ["no", "yes", "no"], verified=["no", slip, None])
+
+
+def test_true_checks_of_each_label_are_not_called_a_flag(caplog):
+    truth, checks = np.arange(ROWS) % 10 == 0, np.full(ROWS, np.nan)
+    labels = truth ^ (np.random.default_rng(0).random(ROWS) < 0.4)
+    checks[:100] = truth[:100]
+    assert labelled(FRAME, labels.astype(int), verified=checks).is_checked.sum() == 100
+    assert not caplog.text

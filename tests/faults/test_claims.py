@@ -49,7 +49,7 @@ def test_rare_cells_are_not_relabelled_away():
     (X, y), (new, truth) = read("erased-cell/train.csv"), read("erased-cell/test.csv")
     site, cells = X.pop("site"), [new.pop("site"), truth]
     with pytest.warns(UserWarning, match="within the groups|would empty"):
-        model = RobustClassifier(0, estimator="auto").fit(X, y, site)
+        model = RobustClassifier(random_state=0, estimator="auto").fit(X, y, site)
     weights = len(y) / 4 / y.groupby([site, y]).transform("size")
     plain = LogisticRegression().fit(X, y, weights)
     ours, theirs = ((m.predict(new) == truth).groupby(cells).mean().min() for m in (model, plain))
@@ -68,7 +68,9 @@ def test_the_only_predictor_is_no_cue(draw, turn):
     rng = np.random.default_rng(draw)
     truth, X = rng.integers(2, size=3000), rng.normal(size=(3000, 10))
     X[:, :2] += 3 * np.outer(truth, [np.cos(turn), np.sin(turn)])
-    model = RobustClassifier(draw, cue="accept").fit(X, truth ^ (rng.random(3000) < 0.1))
+    model = RobustClassifier(random_state=draw, cue="accept").fit(
+        X, truth ^ (rng.random(3000) < 0.1)
+    )
     assert (model.cue_found_, model.cue_column_) == (False, None)
     assert model.score(X, truth) > 0.91
 

@@ -151,8 +151,10 @@ def test_row_attributes_recover_the_truth():
 def test_units_of_columns_and_names_of_classes_do_not_matter():
     case = gaussian(0, rows=1000, columns=10)
     labels, units = case.noisy_labels(0.1, 0), 10.0 ** np.arange(-4, 6)
-    plain = RobustClassifier(0).fit(case.X, labels)
-    other = RobustClassifier(0).fit(case.X * units + 7, np.array(["cat", "dog"])[labels])
+    plain = RobustClassifier(random_state=0).fit(case.X, labels)
+    other = RobustClassifier(random_state=0).fit(
+        case.X * units + 7, np.array(["cat", "dog"])[labels]
+    )
     same = (other.predict(case.held_out * units + 7) == "dog") == plain.predict(case.held_out)
     assert same.mean() > 0.99
 
@@ -165,7 +167,9 @@ def test_same_seed_same_model():
 
 def test_works_in_a_pipeline_on_a_data_frame():
     X, y = load_breast_cancer(return_X_y=True, as_frame=True)
-    model = make_pipeline(StandardScaler().set_output(transform="pandas"), RobustClassifier(0))
+    model = make_pipeline(
+        StandardScaler().set_output(transform="pandas"), RobustClassifier(random_state=0)
+    )
     assert cross_val_score(model, X, y, cv=2).min() > 0.93
 
 
@@ -174,7 +178,7 @@ def test_useless_features_give_no_cue_and_no_confidence(scale):
     rng = np.random.default_rng(0)
     X, y = scale * rng.standard_normal((500, 5)), rng.integers(2, size=500)
     with pytest.warns(UserWarning, match="do not predict the label"):
-        model = RobustClassifier(0).fit(X, y)
+        model = RobustClassifier(random_state=0).fit(X, y)
     assert not model.cue_found_
     assert np.abs(model.predict_proba(X) - 0.5).mean() < 0.2
 
@@ -215,7 +219,7 @@ def test_waterbirds_without_groups(real_data, features, floor):
     worst = []
     for draw in range(3):  # The smallest groups have 133 rows, so one draw strays by 4 points.
         labels = flip_labels(train["y"], 2, 0.2, np.random.default_rng(draw))
-        model = RobustClassifier(0).fit(train["X"], labels)
+        model = RobustClassifier(random_state=0).fit(train["X"], labels)
         right = pd.Series(model.predict(held_out["X"]) == held_out["y"])
         worst.append(right.groupby([held_out["y"], held_out["place"]]).mean().min())
     assert np.mean(worst) > floor

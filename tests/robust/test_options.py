@@ -27,7 +27,7 @@ def rng():
 def test_other_learners_find_a_ring_through_flips(estimator, rng):
     X = rng.uniform(-1, 1, (3000, 2))
     y = ((X**2).sum(axis=1) < 0.6).astype(int)
-    model = RobustClassifier(0, estimator=estimator).fit(
+    model = RobustClassifier(random_state=0, estimator=estimator).fit(
         X[:2000], flip_labels(y[:2000], 2, 0.2, rng)
     )
     assert model.score(X[2000:], y[2000:]) > 0.92
@@ -37,7 +37,7 @@ def test_other_learners_find_a_ring_through_flips(estimator, rng):
 
 def test_auto_stays_linear_where_the_truth_is():
     case = gaussian(0, rows=2000, columns=10, cue=0)
-    model = RobustClassifier(0, estimator="auto").fit(case.X, case.truth.target)
+    model = RobustClassifier(random_state=0, estimator="auto").fit(case.X, case.truth.target)
     scores = case.X @ model.coef_[0] + model.intercept_
     np.testing.assert_allclose(model.decision_function(case.X), scores, atol=1e-9)
 
@@ -55,8 +55,10 @@ def test_doubt_widens_the_range_and_checked_rows_settle_it(rate, rng):
     X = rng.normal(size=(4000, 3))
     y = (rng.random(4000) < 0.15 + 0.7 * expit(3 * X[:, 0])).astype(int)  # 15% are unpredictable
     labels = flip_labels(y, 2, rate, rng)
-    low, high = RobustClassifier(0).fit(X, labels).flip_range_.T
-    checked = RobustClassifier(0).fit(X, labels, verified=np.where(np.arange(4000) < 300, y, None))
+    low, high = RobustClassifier(random_state=0).fit(X, labels).flip_range_.T
+    checked = RobustClassifier(random_state=0).fit(
+        X, labels, verified=np.where(np.arange(4000) < 300, y, None)
+    )
     assert checked.flip_rates_.mean() == pytest.approx(rate, abs=0.04)
     assert (np.ptp(checked.flip_range_, axis=1) < 0.15).all() and (high > rate).all()
     assert (checked.posterior_[np.arange(300), y[:300]] > 0.999).all()
@@ -68,7 +70,7 @@ def test_annotators_with_gaps_are_weighed_by_their_reliability(rng):
     y = case.truth.target
     votes = pd.DataFrame({a: flip_labels(y, 2, r, rng) for a, r in enumerate(rates)}).astype(float)
     votes.iloc[:, 1:] = votes.iloc[:, 1:].mask(rng.random((1500, 2)) < 0.3)
-    model = RobustClassifier(0).fit(case.X, votes)
+    model = RobustClassifier(random_state=0).fit(case.X, votes)
     assert model.classes_.tolist() == [0, 1]
     assert model.reliability_ == pytest.approx(1 - rates, abs=0.05)
     assert (model.posterior_.argmax(axis=1) == y).mean() > 0.94
@@ -77,7 +79,9 @@ def test_annotators_with_gaps_are_weighed_by_their_reliability(rng):
 def test_rows_of_no_weight_teach_nothing(rng):
     case = gaussian(0, rows=2000, columns=5, cue=0)
     poisoned = np.arange(2000) < 1200
-    model = RobustClassifier(0).fit(case.X, case.truth.target ^ poisoned, sample_weight=~poisoned)
+    model = RobustClassifier(random_state=0).fit(
+        case.X, case.truth.target ^ poisoned, sample_weight=~poisoned
+    )
     assert case.worst_group(model.predict(case.held_out)) > norm.cdf(1.5) - 0.04
 
 
@@ -85,16 +89,16 @@ def test_rows_of_no_weight_teach_nothing(rng):
 def test_an_attribute_known_for_a_tenth_of_the_rows_is_spread(draw):
     case = gaussian(draw, columns=20, cue=3)
     known = np.where(np.arange(4000) < 400, case.truth.attribute, None)
-    model = RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), known)
+    model = RobustClassifier(random_state=0).fit(case.X, case.noisy_labels(0.1, 0), known)
     assert len(model.group_flip_rates_) == 2
     assert case.worst_group(model.predict(case.held_out)) > 0.85
 
 
 def test_a_cue_that_is_a_column_is_reported(loans):
     X, y = loans.frame.drop(columns="repaid"), loans.frame.repaid
-    model = RobustClassifier(0).fit(X, y)
+    model = RobustClassifier(random_state=0).fit(X, y)
     assert (model.cue_found_, model.cue_column_) == (False, "branch")
-    assert RobustClassifier(0, cue="off").fit(X, y).cue_column_ is None
+    assert RobustClassifier(random_state=0, cue="off").fit(X, y).cue_column_ is None
 
 
 def test_a_cue_that_is_a_column_is_removed_on_request():
@@ -108,7 +112,7 @@ def test_a_cue_that_is_a_column_is_removed_on_request():
         )
         labels = case.noisy_labels(0.1, draw)
         cues = "off", "accept", "branch"
-        models = (RobustClassifier(0, cue=cue).fit(X, labels) for cue in cues)
+        models = (RobustClassifier(random_state=0, cue=cue).fit(X, labels) for cue in cues)
         gaps.append([norm.cdf(1.25) - case.worst_group(model.predict(new)) for model in models])
     left_in, *removed = np.transpose(gaps)  # under the Bayes rule
     assert left_in.min() > 0.15
@@ -117,7 +121,7 @@ def test_a_cue_that_is_a_column_is_removed_on_request():
 
 def test_real_shares_average_to_the_base_rate():
     case = gaussian(0, columns=5, shares=(0.88, 0.12), core=2, cue=0)
-    model = RobustClassifier(0).fit(case.X, case.truth.target)
+    model = RobustClassifier(random_state=0).fit(case.X, case.truth.target)
     assert model.predict_proba(case.X)[:, 1].mean() > 0.25
     assert model.predict_proba(case.X, shares="real")[:, 1].mean() == pytest.approx(0.12, abs=0.015)
 
@@ -128,7 +132,9 @@ def test_a_wide_sparse_matrix_of_words(rng):
         [rng.integers(5000, size=(3000, 10)), rng.integers(50, size=(3000, 3)) + 50 * y[:, None]]
     )
     X = sparse.csr_matrix((np.ones(words.size), (np.arange(3000).repeat(13), words.ravel())))
-    model = RobustClassifier(0, estimator="auto").fit(X[:2000], flip_labels(y[:2000], 2, 0.2, rng))
+    model = RobustClassifier(random_state=0, estimator="auto").fit(
+        X[:2000], flip_labels(y[:2000], 2, 0.2, rng)
+    )
     assert model.score(X[2000:], y[2000:]) > 0.93
     assert model.coef_.shape == (1, X.shape[1])
 
@@ -138,7 +144,7 @@ def test_rows_beyond_the_sample_are_judged_as_well_as_those_in_it(given, monkeyp
     monkeypatch.setattr(method, "MOST_ROWS", 3000)
     case = gaussian(0, rows=9000, columns=40)
     attribute = case.truth.attribute if given else None
-    model = RobustClassifier(0).fit(case.X, case.noisy_labels(0.2, 0), attribute)
+    model = RobustClassifier(random_state=0).fit(case.X, case.noisy_labels(0.2, 0), attribute)
     assert (model.posterior_.argmax(axis=1) == case.truth.target).mean() > 0.96
     assert case.worst_group(model.predict(case.held_out)) > 0.85
 

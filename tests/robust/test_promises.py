@@ -23,7 +23,7 @@ def test_over_random_worlds_it_gains_on_group_balancing_and_its_claims_hold():
     for seed in range(500, 530):
         drawn = world(seed, inputs="table", rows=600)
         train, test = drawn.train, drawn.test
-        model = RobustClassifier(seed).fit(
+        model = RobustClassifier(random_state=seed).fit(
             train.X, train.labels, train.attribute, groups=train.people
         )
         cell = 10 * train.labels + train.attribute
@@ -44,7 +44,9 @@ def test_inference_does_not_flatter_the_held_out_scores():
     errors = []
     for draw in range(6):
         case = gaussian(draw, rows=600, columns=150, core=3, cue=0)
-        model = RobustClassifier(draw, cue="off").fit(case.X, case.noisy_labels(0.25, draw))
+        model = RobustClassifier(random_state=draw, cue="off").fit(
+            case.X, case.noisy_labels(0.25, draw)
+        )
         new = 0.25 + 0.5 * model.score(case.held_out, case.held_out_truth.target)
         errors.append(model.held_out_.estimate["as given", "robust", "accuracy"] - new)
     assert -0.05 < np.mean(errors) < 0.015
@@ -55,11 +57,11 @@ def test_expected_counts_allow_for_certain_flips_and_no_others():
         rng = np.random.default_rng(draw)
         X = rng.normal(size=(3000, 4))
         y = rng.random(3000) < expit(0.6 * X[:, 0] - 2)
-        model = RobustClassifier(draw).fit(X, y)
+        model = RobustClassifier(random_state=draw).fit(X, y)
         assert model.predict_proba(X, shares="real")[:, 1].mean() == pytest.approx(y.mean(), 0.03)
 
         case = gaussian(draw, rows=3000, columns=4, shares=(0.85, 0.15), core=5, cue=0)
-        model = RobustClassifier(draw).fit(case.X, case.noisy_labels(0.2, draw))
+        model = RobustClassifier(random_state=draw).fit(case.X, case.noisy_labels(0.2, draw))
         share = model.predict_proba(case.X, shares="real")[:, 1].mean()
         assert share == pytest.approx(case.truth.target.mean(), abs=0.04)  # The labels say 0.29.
 
@@ -67,7 +69,7 @@ def test_expected_counts_allow_for_certain_flips_and_no_others():
 def test_trusted_labels_are_never_doubted():
     case = gaussian(0, rows=1000, columns=5, core=5, cue=0)
     labels = case.noisy_labels(0.2, 0)
-    model = RobustClassifier(0, flips="none").fit(case.X, labels)
+    model = RobustClassifier(random_state=0, flips="none").fit(case.X, labels)
     np.testing.assert_array_equal(model.posterior_, np.eye(2)[labels])
     assert model.flip_range_ == pytest.approx(0)
     assert model.predict_proba(case.X, shares="real")[:, 1].mean() == pytest.approx(
@@ -81,11 +83,11 @@ def test_trusted_labels_are_never_doubted():
 def test_the_same_cue_is_removed_from_an_embedding_and_reported_in_a_table(caplog):
     case = gaussian(0, rows=2000, columns=40)
     labels, table = case.noisy_labels(0.1, 0), pd.DataFrame(case.X).add_prefix("x")
-    assert RobustClassifier(0).fit(case.X, labels).cue_found_
+    assert RobustClassifier(random_state=0).fit(case.X, labels).cue_found_
     assert not caplog.messages
-    assert not RobustClassifier(0).fit(table, labels).cue_found_
+    assert not RobustClassifier(random_state=0).fit(table, labels).cue_found_
     assert "it was left in" in caplog.text
-    assert RobustClassifier(0, cue="accept").fit(table, labels).cue_found_
+    assert RobustClassifier(random_state=0, cue="accept").fit(table, labels).cue_found_
 
 
 def test_checked_rows_get_scores_of_their_own():
@@ -100,4 +102,4 @@ def test_a_cell_that_inference_would_empty_is_named():
     case = gaussian(0, rows=2000, columns=5, core=6, cue=0)
     attribute = np.where(np.arange(2000) < 1000, case.truth.target, 2)
     with pytest.warns(UserWarning, match="would empty the cell of '0 in 1', '1 in 0'"):
-        RobustClassifier(0).fit(case.X, case.noisy_labels(0.1, 0), attribute)
+        RobustClassifier(random_state=0).fit(case.X, case.noisy_labels(0.1, 0), attribute)

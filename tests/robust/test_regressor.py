@@ -42,7 +42,7 @@ def test_a_slip_is_found_named_and_undone(name):
     X, truth, rng = linear()
     wrong = rng.random(len(X)) < 0.15
     y = np.where(wrong, SLIPS[name](truth, rng), truth)
-    model = RobustRegressor(0).fit(X, y)
+    model = RobustRegressor(random_state=0).fit(X, y)
     np.testing.assert_allclose([*model.coef_, model.intercept_], [*SLOPES, 60], atol=0.35)
 
     rows = audit(X, y, estimator="linear").rows
@@ -75,7 +75,7 @@ def test_a_long_tail_is_no_error_and_keeps_its_mean(name):
         rng = np.random.default_rng(seed)
         X = rng.normal(size=(1500, 2))
         y = TAILS[name](4 * np.exp(0.4 * X[:, 0]), rng)
-        model = RobustRegressor(0).fit(X, y)
+        model = RobustRegressor(random_state=0).fit(X, y)
         assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.03)
         assert (model.p_mislabelled_ > 0.5).mean() < 0.003
 
@@ -85,7 +85,9 @@ def test_an_extra_zero_is_told_from_a_long_tail_of_counts():
     X = rng.normal(size=(2000, 2))
     truth = TAILS["counts"](4 * np.exp(0.4 * X[:, 0]), rng)
     y = np.where(rng.random(len(X)) < 0.1, 10 * truth, truth)
-    assert RobustRegressor(0).fit(X, y).predict(X).mean() == pytest.approx(truth.mean(), rel=0.05)
+    assert RobustRegressor(random_state=0).fit(X, y).predict(X).mean() == pytest.approx(
+        truth.mean(), rel=0.05
+    )
 
 
 @pytest.mark.parametrize("step", [5, 10, 100])
@@ -101,20 +103,21 @@ def test_rounding_is_not_taken_for_an_extra_zero(step):
 def test_one_absurd_value_does_not_move_the_model(rows):
     X, y, _ = linear(rows=rows)
     y[7] = 3.3e12
-    np.testing.assert_allclose(RobustRegressor(0).fit(X, y).coef_, SLOPES, atol=0.3)
+    np.testing.assert_allclose(RobustRegressor(random_state=0).fit(X, y).coef_, SLOPES, atol=0.3)
 
 
 @pytest.mark.parametrize("digits", [0, 9])
 def test_values_without_any_noise_are_all_right(digits):
     X = linear(rows=300)[0].round(digits)
-    assert RobustRegressor(0).fit(X, 60 + X @ SLOPES).p_mislabelled_.max() < 0.1
+    assert RobustRegressor(random_state=0).fit(X, 60 + X @ SLOPES).p_mislabelled_.max() < 0.1
 
 
 def test_wide_noise_within_the_range_is_discounted():
     X, y, rng = linear(rows=300)
     y = y - (y - 60 - X @ SLOPES) * 0.9 + (rng.random(300) < 0.15) * rng.normal(0, 8, 300)
     errors = [
-        np.abs(m.fit(X, y).coef_ - SLOPES).max() for m in (RobustRegressor(0), LinearRegression())
+        np.abs(m.fit(X, y).coef_ - SLOPES).max()
+        for m in (RobustRegressor(random_state=0), LinearRegression())
     ]
     assert errors[0] < min(0.05, errors[1])
 
@@ -122,8 +125,8 @@ def test_wide_noise_within_the_range_is_discounted():
 def test_checks_replace_values_and_can_show_zero_to_be_a_placeholder():
     X, truth, rng = linear()
     y = np.where(lost := rng.random(len(X)) < 0.2, 0, truth)
-    assert RobustRegressor(0).fit(X, y).intercept_ < 50
-    model = RobustRegressor(0).fit(X, y, verified=[*truth[:40], *[None] * 560])
+    assert RobustRegressor(random_state=0).fit(X, y).intercept_ < 50
+    model = RobustRegressor(random_state=0).fit(X, y, verified=[*truth[:40], *[None] * 560])
     assert model.intercept_ == pytest.approx(60, abs=0.3)
     np.testing.assert_allclose(model.p_mislabelled_, lost, atol=0.2)
     checked = model.held_out_.loc["checked"]
@@ -132,7 +135,7 @@ def test_checks_replace_values_and_can_show_zero_to_be_a_placeholder():
 
 def test_trusted_values_give_the_plain_model():
     X, y, *_ = spoilt()
-    model = RobustRegressor(0, flips="none").fit(X, y)
+    model = RobustRegressor(random_state=0, flips="none").fit(X, y)
     assert model.predict(X).mean() == pytest.approx(y.mean())
     assert not model.p_mislabelled_.any()
     scores = model.held_out_.loc["as given"]
@@ -143,7 +146,7 @@ def test_a_rare_group_with_its_own_slope_weighs_more():
     X, y, _ = linear(rows=1500)
     rare = np.arange(1500) < 100
     y = y - 12 * X[:, 0] * rare
-    alone, given = (RobustRegressor(0).fit(X, y, known) for known in (None, rare))
+    alone, given = (RobustRegressor(random_state=0).fit(X, y, known) for known in (None, rare))
     errors = [((model.predict(X) - y)[rare] ** 2).mean() for model in (alone, given)]
     assert errors[1] < 0.6 * errors[0]
 
@@ -153,7 +156,7 @@ def test_a_person_is_held_out_whole():
     person = np.arange(120).repeat(5)
     X = rng.normal(size=(120, 4))[person] + rng.normal(0, 0.2, (600, 4))
     y = rng.normal(size=120)[person]  # Nothing carries over to new people.
-    model = RobustRegressor(0, estimator=KNeighborsRegressor(3))
+    model = RobustRegressor(random_state=0, estimator=KNeighborsRegressor(3))
     with pytest.warns(UserWarning, match="do not predict"):
         model.fit(X, y, groups=person)
     assert model.held_out_.estimate["as given", "robust", "mse"] > y.var()
@@ -165,29 +168,36 @@ def test_other_learners_fit_a_curve_through_errors(estimator):
     X = pd.DataFrame({"x": rng.uniform(-3, 3, 600)})
     mean = 5 + X.x**2
     y = (mean + rng.normal(0, 0.5, 600)) * np.where(rng.random(600) < 0.1, 100, 1)
-    model = RobustRegressor(0, estimator=estimator).fit(X, y)
+    model = RobustRegressor(random_state=0, estimator=estimator).fit(X, y)
     assert ((model.predict(X) - mean) ** 2).mean() < 0.1
     assert not hasattr(model, "coef_")
 
 
 def test_neither_the_order_of_rows_nor_the_unit_matters():
     X, y, *_ = spoilt()
-    order, expected = np.random.default_rng(1).permutation(600), RobustRegressor(0).fit(X, y).coef_
-    np.testing.assert_allclose(RobustRegressor(0).fit(X[order], y[order]).coef_, expected, 1e-4)
-    np.testing.assert_allclose(RobustRegressor(0).fit(X, y * 1e-9).coef_ * 1e9, expected, 1e-3)
+    order, expected = (
+        np.random.default_rng(1).permutation(600),
+        RobustRegressor(random_state=0).fit(X, y).coef_,
+    )
+    np.testing.assert_allclose(
+        RobustRegressor(random_state=0).fit(X[order], y[order]).coef_, expected, 1e-4
+    )
+    np.testing.assert_allclose(
+        RobustRegressor(random_state=0).fit(X, y * 1e-9).coef_ * 1e9, expected, 1e-3
+    )
 
 
 def test_a_wide_sparse_matrix():
     X, y, truth, _ = spoilt(rows=300)
     X = sparse.hstack([X, sparse.random(300, 400, 0.005, random_state=0)]).tocsr()
-    assert RobustRegressor(0).fit(X, y).score(X, truth) > 0.9
+    assert RobustRegressor(random_state=0).fit(X, y).score(X, truth) > 0.9
 
 
 def test_few_rows_are_believed_but_for_placeholders():
     X, y, _ = linear(rows=30)
     y[:3] = -999
     with pytest.warns(UserWarning, match="Too few rows"):
-        model = RobustRegressor(0).fit(X, y)
+        model = RobustRegressor(random_state=0).fit(X, y)
     np.testing.assert_allclose(model.coef_, SLOPES, atol=1.5)
 
 

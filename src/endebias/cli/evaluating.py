@@ -9,9 +9,9 @@ import pandas as pd
 from endebias.cli import sampling, scorecard
 from endebias.cli.predicting import Flagging, read_for, real_probabilities
 from endebias.cli.predictions import read_predictions
-from endebias.data.examples import target_of
 from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
+from endebias.data.labels import target_of
 from endebias.data.table import TEXT, Table
 from endebias.metrics.evaluation import Evaluation
 from endebias.metrics.reading import PredictionsTable, read_checks, read_eval_set

@@ -1,9 +1,12 @@
 """The options that several commands share."""
 
+import inspect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import is_dataclass
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +26,25 @@ class Command(TyperCommand):
                 used = values[option.name]
                 notice(f"{option.opts[0]} was given {times} times, but takes one: using {used!r}.")
         return super().parse_args(ctx, args)
+
+
+def spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Each field of a parameter that is a dataclass becomes an option. Typer has no such groups."""
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def with_groups(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields[name]})
+        command(**given)
+
+    flat = [q for p in own for q in (fields[p.name].values() if p.name in groups else [p])]
+    named = [p.replace(kind=p.KEYWORD_ONLY) for p in flat]
+    with_groups.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
+    with_groups.__annotations__ = {p.name: p.annotation for p in flat}
+    return with_groups
 
 
 Method = StrEnum("Method", ["robust", "end", "plain"])

@@ -1,7 +1,6 @@
 """Results go to standard output; notices and errors to standard error, without a traceback."""
 
 import logging
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -10,12 +9,7 @@ from contextlib import contextmanager
 import typer
 
 from endebias.core.errors import EndebiasError
-from endebias.core.notices import log, notice
-
-
-def printable(text: str) -> str:
-    """Control characters spelt out, so that a cell cannot move the cursor or colour the screen."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda hit: repr(hit[0])[1:-1], text)
+from endebias.core.notices import log, notice, printable
 
 
 def say(*lines: str, err: bool = False) -> None:

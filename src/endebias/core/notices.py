@@ -1,6 +1,7 @@
 """What users are told about how their data was read."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,11 @@ def quietly() -> Iterator[None]:
         yield
     finally:
         log.removeFilter(silence)
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that a cell cannot move the cursor or colour the screen."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda hit: repr(hit[0])[1:-1], text)
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:

@@ -1,6 +1,7 @@
 """Users' data in one shape, whichever kind of file or folder it came from."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -47,6 +48,10 @@ class Table:
         unadjusted = None if self.unadjusted is None else self.unadjusted.take(rows)
         cells, vectors = self.cells.iloc[rows], {k: v[rows] for k, v in self.vectors.items()}
         return replace(self, cells=cells, array=array, unadjusted=unadjusted, vectors=vectors)
+
+    def select(self, names: Iterable[str]) -> Self:
+        found = dict.fromkeys(self.column(name).name for name in names)
+        return replace(self, cells=self.cells[list(found)], array=None, unadjusted=None, vectors={})
 
     def match(self, name: str) -> str | None:
         """The column of that name, in any letter case, and with spaces for underscores."""

@@ -1,5 +1,6 @@
 """Users' own data: a table, an .npz file or a folder of images, read as the command line does."""
 
+from dataclasses import replace
 from os.path import commonpath
 from pathlib import Path
 from typing import Literal
@@ -9,14 +10,16 @@ import numpy as np
 from endebias.core.data import TEST, TRAIN, VALIDATION, Truth
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import listed, notice
-from endebias.data import ENCODER
+from endebias.data import ENCODER, dataset
+from endebias.data.attributes import Coded
 from endebias.data.cells.categories import codes
 from endebias.data.columns.embedded import Networks
 from endebias.data.columns.encoding import encode
-from endebias.data.examples import Coded, Examples, examples_of, quantities, target_of
 from endebias.data.formats import pictures
 from endebias.data.formats.dialect import Dialect
 from endebias.data.formats.reading import read_table
+from endebias.data.from_file import Source
+from endebias.data.labels import quantities
 from endebias.data.pretrained.pixels import Crop
 from endebias.data.table import Table
 from endebias.datasets._columns import require_all
@@ -61,13 +64,21 @@ def load(
     """`target` holds the labels to train on, and `truth` the right ones, if they differ."""
     path = Path(commonpath(files)) if files[0].suffix.lower() in pictures.SUFFIXES else files[0]
     attributes = [group] if isinstance(group, str) else list(group or ())
-    whole = read_table(path, [target] if target else [], Dialect(decimal, encoding, missing))
-    examples = examples_of(whole, [target_of(whole, target)], attributes, task)
-    table, ignore = examples.table, (*ignore, *filter(None, (truth, split)))
-    true, names = _truth(examples, truth)
+    source = Source(
+        path,
+        Dialect(decimal, encoding, missing),
+        Networks(encoder=encoder),
+        task,
+        target=target,
+        groups=attributes,
+        ignore=(*ignore, *filter(None, (truth, split))),
+        categorical=categorical,
+    )
+    examples = source.labelled(source.lines())
+    table, (true, names) = examples.table, _truth(examples, truth)
     folds = _folds(table, true.group, split)
 
-    ignored = [table.column(name).name for name in ignore]
+    ignored = [table.column(name).name for name in source.ignore]
     images = [cells for cells in pictures.image_columns(table) if cells.name not in ignored]
     inputs: np.ndarray | Images
     has_text = False
@@ -75,8 +86,8 @@ def load(
         inputs = Images(pictures.existing_images(table, images[0]), Crop(by_backbone=True))
         lines = [f"The only input is the image in {images[0].name!r}"]
     else:
-        training, networks = np.flatnonzero(folds[0] == TRAIN), Networks(encoder=encoder)
-        roles = examples.roles(ignore, categorical, networks, training, group_is_input)
+        training = replace(examples, table=table.take(np.flatnonzero(folds[0] == TRAIN)))
+        roles = (replace(source, groups=()) if group_is_input else source).roles(training)
         inputs, lines = encode(table, roles.inputs), roles.describe()
         has_text = any(column.kind == "text" for column in roles.inputs)
     notice("\n".join(examples.describe() + lines))
@@ -86,7 +97,7 @@ def load(
         inputs=inputs,
         truth=true,
         groups=names,
-        split=folds[0] if examples.classes else folds,
+        split=folds[0] if examples.class_names else folds,
         has_text=has_text,
         own_split=bool(split),
         observed=examples.y if truth else None,
@@ -94,17 +105,17 @@ def load(
     )
 
 
-def _truth(examples: Examples, column: str | None) -> tuple[Truth, list[str]]:
-    group = examples.group or Coded("", ["all"], np.zeros(len(examples.y), int))
+def _truth(examples: dataset.Dataset, column: str | None) -> tuple[Truth, list[str]]:
+    group = examples.attribute or Coded("", ["all"], np.zeros(len(examples.y), int))
     target, table = examples.y, examples.table
-    if examples.classes is None:
+    if not (classes := examples.class_names):
         target = quantities(table, table.column(column)) if column else target
         return Truth(target, group.codes, group.codes), group.names
     if column:
-        target = codes(table.column(column), examples.classes)
-        require_all(table, column, target >= 0, f"one of the classes {listed(examples.classes)}")
-    names = [f"{label}, {name}" for label in examples.classes for name in group.names]
-    return crossed(target, group.codes, len(group.names)), names
+        target = codes(table.column(column), classes)
+        require_all(table, column, target >= 0, f"one of the classes {listed(classes)}")
+    names = [f"{label}, {name}" for label in classes for name in group.names]
+    return crossed(target.astype(int), group.codes, len(group.names)), names
 
 
 def _folds(table: Table, groups: np.ndarray, column: str | None) -> np.ndarray:

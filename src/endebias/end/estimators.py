@@ -1,29 +1,21 @@
 """END as scikit-learn estimators."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from endebias.core.errors import EndebiasError
+from endebias.core.errors import named_errors
 from endebias.core.layers import Layer, forward
-from endebias.data.accuracy import CleanAccuracyMixin
-from endebias.data.columns.scaling import Scaling
-from endebias.data.entry import Entry, enter
-from endebias.data.featuriser import Featuriser
-from endebias.end.options import NetworkOptions, checked
-
-FEWEST_TO_CHOOSE_TAU = 200  # below this, the rows held out to choose τ are a handful
+from endebias.data.dataset import Dataset
+from endebias.data.estimator import Classifier, Estimator
 
 
-class _END(BaseEstimator):
+class _END(Estimator):
     def __init__(
         self,
         *,
@@ -43,38 +35,32 @@ class _END(BaseEstimator):
         self.weight_decay = weight_decay
         self.random_state = random_state
 
-    def _fit(self, entry: Entry, y: np.ndarray, classes: int, **defaults: float) -> None:
-        from endebias.end.search import fit_network
+    def _fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None, quantity: bool) -> Dataset:
+        from endebias.end.learning import learn, options_for
 
-        self._featuriser = Featuriser(self)
-        X = self._featuriser.fit(entry.X, y if classes else None, entry.rows).features
-        given = {key: value for key, value in self.get_params().items() if value is not None}
-        seed = check_random_state(given.pop("random_state", None)).randint(2**31)
-        options = checked(NetworkOptions, **(defaults | given), seed=seed)
-        if options.tau and len(X) < FEWEST_TO_CHOOSE_TAU:
-            message = (
-                f"END needs {FEWEST_TO_CHOOSE_TAU} rows and has {len(X)}, so the fit is plain."
-            )
-            warnings.warn(message, stacklevel=3)
-            options = options.model_copy(update={"tau": ()})
-
-        scaling = Scaling.by_kind(X)
-        fitted = fit_network(scaling.apply(X), y, classes, options)
-        self._layers = [scaling.restore(*fitted.layers[0]), *fitted.layers[1:]]
-        self.tau_, self.scf_indices_ = fitted.tau, entry.rows[fitted.scf]
+        with named_errors():
+            dataset = self._dataset(X, y, groups=groups, quantity=quantity)
+            column_or_1d(dataset.votes if dataset.votes.shape[1] > 1 else dataset.y)
+            fitted = learn(dataset, options_for(dataset, self.get_params()))
+        self._layers, self.tau_, self.scf_indices_ = (
+            fitted.layers,
+            fitted.tau,
+            dataset.rows[fitted.scf],
+        )
         known = fitted.uncertainty
-        self.uncertainty_ = None if known is None else entry.spread(known, np.nan)
+        self.uncertainty_ = None if known is None else dataset.spread(known, np.nan)
+        return dataset
 
     @property
     def layers_(self) -> list[Layer]:
-        return [self._featuriser.over_columns(*self._layers[0]), *self._layers[1:]]
+        return [self._over_columns(*self._layers[0]), *self._layers[1:]]
 
     def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "tau_")
-        return forward(self._layers, self._featuriser.transform(X))
+        return forward(self._layers, self._features(X))
 
 
-class ENDClassifier(CleanAccuracyMixin, _END):
+class ENDClassifier(Classifier, _END):
     """A small network that gives more weight to the rows a Bayesian identifier is unsure of.
 
     Those rows, the spurious-cue-free (SCF) set, tend to be rare rather than mislabelled.
@@ -107,15 +93,9 @@ class ENDClassifier(CleanAccuracyMixin, _END):
         Each training row's; None if no identifier was trained.
     """
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        entry = enter(X, y)
-        target = column_or_1d(entry.y if entry.y.shape[1] > 1 else entry.y[:, 0])
-        assert_all_finite(target, input_name="y")
-        check_classification_targets(target)
-        self.classes_, labels = np.unique(target, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise EndebiasError(f"y has only one class, {self.classes_[0]}. It needs two.")
-        self._fit(entry, labels, len(self.classes_), copies=20, weight_decay=0.01)
+    def fit(self, X: Any, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
+        """`groups` is the person, site or period whose rows are held out together to choose τ."""
+        self.classes_: Any = self._fit(X, y, groups, quantity=False).classes
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -132,15 +112,8 @@ class ENDRegressor(RegressorMixin, _END):
     The parameters and attributes are those of `ENDClassifier`.
     """
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        entry = enter(X, y, quantity=True)
-        target = entry.y[:, 0].astype(float)
-        assert_all_finite(target, input_name="y")
-        scaling = Scaling.standard(target)
-        mean, unit = scaling.mean, scaling.unit
-        self._fit(entry, (target - mean) / unit, 0, copies=2, weight_decay=0.0001)
-        weights, biases = self._layers[-1]
-        self._layers[-1] = weights * unit, biases * unit + mean
+    def fit(self, X: Any, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
+        self._fit(X, y, groups, quantity=True)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

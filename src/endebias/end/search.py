@@ -9,7 +9,7 @@ import torch
 from endebias.core.data import TRAIN, VALIDATION, Observed
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer
-from endebias.core.seeds import derive
+from endebias.crossfit.folds import Folds
 from endebias.end import scf, steps
 from endebias.end.options import NetworkOptions
 from endebias.end.steps import row_uncertainty
@@ -18,7 +18,6 @@ from endebias.training.recorder import Record
 from endebias.training.task import Task, feature_task
 from endebias.training.trainer import Member, Trainer
 
-HELD_OUT = 0.2
 UNCERTAIN = 0.1  # the share of rows that stands in for the rare groups
 
 
@@ -30,8 +29,13 @@ class Fitted:
     uncertainty: np.ndarray | None
 
 
-def fit_network(X: np.ndarray, y: np.ndarray, classes: int, options: NetworkOptions) -> Fitted:
-    """Fit to scaled features. With no τ, or no row in any SCF set, the fit is plain."""
+def fit_network(
+    X: np.ndarray, y: np.ndarray, classes: int, options: NetworkOptions, folds: Folds | None
+) -> Fitted:
+    """Fit to scaled features. With no τ, or no row in any SCF set, the fit is plain.
+
+    The first of the `folds` chooses among several τ.
+    """
     cpu = torch.device("cpu")
     task = feature_task(X, Observed.for_training(y), classes, options.hidden, options.seed, cpu)
     settings = steps.Settings(
@@ -50,7 +54,9 @@ def fit_network(X: np.ndarray, y: np.ndarray, classes: int, options: NetworkOpti
         record = Trainer(task, [Member(0, 0, settings)]).fit()
         return Fitted(_layers(record), None, np.empty(0, int), uncertainty)
 
-    tau = _best_tau(task, settings, sets, uncertainty) if len(sets) > 1 else next(iter(sets))
+    tau = next(iter(sets))
+    if folds and len(sets) > 1 and not (held_out := folds.fold == folds.fold.min()).all():
+        tau = _best_tau(task, settings, sets, uncertainty, held_out)
     record = _debias(task, settings, {tau: sets[tau]})
     return Fitted(_layers(record), tau, np.flatnonzero(sets[tau]), uncertainty)
 
@@ -73,12 +79,14 @@ def _debias(task: Task, settings: steps.Settings, sets: dict[float, np.ndarray])
 
 
 def _best_tau(
-    task: Task, settings: steps.Settings, sets: dict[float, np.ndarray], uncertainty: np.ndarray
+    task: Task,
+    settings: steps.Settings,
+    sets: dict[float, np.ndarray],
+    uncertainty: np.ndarray,
+    held_out: np.ndarray,
 ) -> float:
     """The best mean score on held-out rows over the cells (uncertain or not) × label."""
     y = task.observed.labels[0]
-    rng = np.random.default_rng(derive(task.seed, "split"))
-    held_out = rng.permutation(len(y)) < HELD_OUT * len(y)
     observed = Observed(y[None], np.where(held_out, VALIDATION, TRAIN)[None])
     record = _debias(replace(task, observed=observed), settings, sets)
     predictions = answers(record.validation[:, -1])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from endebias.data.examples import Coded
+from endebias.data.attributes import Coded
 
 EVERY = -1  # in place of a group or a class
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
-from endebias.data.examples import quantities
 from endebias.data.formats.frames import frame_table
 from endebias.data.formats.per_row import in_order, per_row, with_index
+from endebias.data.labels import quantities
 from endebias.data.table import Table
 from endebias.metrics.evaluation import Evaluation
 from endebias.metrics.operating import operating_point

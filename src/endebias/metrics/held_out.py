@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from endebias.data.examples import Coded
+from endebias.data.attributes import Coded
 from endebias.metrics.eval_set import EvalSet, Predictions
 from endebias.metrics.intervals import Interval, MeanLoss
 from endebias.metrics.scorecard import proportion, scorecard, write_scores

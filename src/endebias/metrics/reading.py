@@ -10,13 +10,13 @@ import pandas as pd
 from endebias.core.csv import typed_text
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
-from endebias.data.annotations import checked_classes, class_codes
+from endebias.data.attributes import combined, read_attributes
 from endebias.data.cells.categories import as_text, categories, codes, is_missing
 from endebias.data.cells.numbers import numbers
-from endebias.data.examples import combined, labelled_rows, quantities, read_attributes
+from endebias.data.checks import checked_classes, class_codes
+from endebias.data.labels import evident_task, labelled_rows, quantities
 from endebias.data.limits import check_limit
 from endebias.data.table import TEXT, Table
-from endebias.data.targets import evident_task
 from endebias.metrics.eval_set import EvalSet, Predictions
 from endebias.metrics.sample.checks import Checks, broken_tickets
 from endebias.review.decisions.file import Matched

@@ -10,24 +10,26 @@ from numpy.typing import ArrayLike
 from endebias.core.errors import EndebiasError, named_errors
 from endebias.core.notices import notice
 from endebias.crossfit.learners.given import Given, log_probabilities
-from endebias.data.columns.encoding import Array
+from endebias.data import from_python
 from endebias.data.columns.leaks import report_leaks
-from endebias.data.entry import Entry, enter
-from endebias.data.featuriser import Encoded
+from endebias.data.dataset import Dataset
 from endebias.data.formats.per_row import INDEXED, in_order, is_default
 from endebias.review import columns as readable
 from endebias.review.fairness import accusations, unevenness
+from endebias.review.findings import findings
 from endebias.review.groups import group_values, groups_table
 from endebias.review.quantities import is_quantity, quantity_audit
 from endebias.review.traits import Columns
 from endebias.review.verdicts import review_order, verdicts
-from endebias.robust.arguments import first_votes, label_codes
 from endebias.robust.claims import MODELS
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.flips.range import HARDLY_ANY
-from endebias.robust.learning import learn
+from endebias.robust.learning import learn, trained
 from endebias.robust.outcome import Outcome
 from endebias.robust.quantities import regressor
+from endebias.robust.quantities.regressor import RobustRegressor
+from endebias.robust.settings import Settings
+from endebias.saved.trained import Trained
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Audit:
     rows: pd.DataFrame
     flip_rates: pd.Series
     cue_found: bool
+    _trained: Trained = field(repr=False)  # the model that was fitted on the way
     flip_range: pd.DataFrame = field(default_factory=pd.DataFrame)
     groups: pd.DataFrame = field(default_factory=pd.DataFrame)
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -44,6 +47,7 @@ class Audit:
     annotators: pd.DataFrame = field(default_factory=pd.DataFrame)
     cautions: list[str] = field(default_factory=list)
     held_out: pd.DataFrame = field(default_factory=pd.DataFrame)
+    findings: list[str] = field(default_factory=list)
     _members: list[np.ndarray] = field(default_factory=list, repr=False)  # of each group
     _order: np.ndarray = field(default_factory=lambda: np.empty(0, int), repr=False)
 
@@ -77,60 +81,67 @@ def audit(
     `y` is a quantity if it holds fractions or numbers that rarely repeat, or if `task` says so.
     The arguments are then those of `RobustRegressor`.
     """
-    if is_quantity(y, task):
-        if probabilities is not None or cue not in ("auto", "off", None, False):
-            raise EndebiasError("y is a quantity, and probabilities and a cue need classes.")
-        known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
-        with named_errors():
-            entry = enter(X, y, **known, groups=groups, quantity=True)
-            fitted = regressor.RobustRegressor(random_state, estimator=estimator, flips=flips)
-            encoded = regressor.learn(fitted, entry)
-        assert encoded.table is not None
-        columns = readable.of_table(encoded.table, encoded.inputs, encoded.features)
-        return _over_all_rows(Audit(**quantity_audit(fitted.outcome_, columns)), entry)
-    model = RobustClassifier(random_state, estimator=estimator, cue=cue, flips=flips)
+    quantity, settings = is_quantity(y, task), Settings(estimator, cue, flips, random_state)
+    known = {"sensitive_features": sensitive_features, "verified": verified, "groups": groups}
+    given: dict[str, Any] = known | {"quantity": quantity, "cue": settings.cue_column}
     with named_errors():
-        unnamed = X is None and probabilities is not None
-        given = np.empty((len(np.asarray(y, object)), 0)) if unnamed else X
-        entry = enter(
-            given, y, sensitive_features=sensitive_features, verified=verified, groups=groups
-        )
         if probabilities is None:
-            outcome, encoded, _ = learn(model, entry)
-            assert encoded.table is not None
-            columns = readable.of_table(encoded.table, encoded.inputs, encoded.features)
+            dataset = (RobustRegressor if quantity else RobustClassifier)()._dataset(X, y, **given)
+            result = investigate(dataset, settings)
         else:
-            columns = readable.of_any(entry.X, len(entry.rows))
-            report_leaks(columns.plain, first_votes(label_codes(entry)[1]))
-            model.set_params(estimator=Given(), cue="off")
-            outcome = learn(model, replace(entry, X=_own_model(probabilities, entry)))[0]
-    annotators = y.columns if isinstance(y, pd.DataFrame) else None
-    return _over_all_rows(read_off(outcome, columns, annotators), entry)
+            X = np.empty((len(np.asarray(y, object)), 0)) if X is None else X
+            dataset = from_python.labelled(X, y, **given)
+            own = _own_model(probabilities, dataset)
+            columns = readable.of_any(dataset.own, len(dataset))
+            report_leaks(columns.plain, dataset.y)
+            result = investigate(dataset, settings, own, columns)
+    if len(result.annotators):
+        names = y.columns if isinstance(y, pd.DataFrame) else range(len(result.annotators))
+        result = replace(result, annotators=result.annotators.set_axis(names))
+    return _over_all_rows(result, dataset)
 
 
-def _own_model(probabilities: Any, entry: Entry) -> Encoded:
+def investigate(
+    dataset: Dataset,
+    settings: Settings,
+    own_model: np.ndarray | None = None,
+    columns: Columns | None = None,
+) -> Audit:
+    """Fit, and read the audit off the fit. `own_model` holds held-out log-probabilities."""
+    columns = columns or readable.of_table(dataset.table, dataset.roles.inputs, dataset.X)
+    if dataset.classes is None:
+        return Audit(**quantity_audit(regressor.learn(dataset, settings), columns))
+    if own_model is not None:
+        dataset = dataset.with_features(own_model)
+        settings = replace(settings, estimator=Given(), cue="off")
+    return read_off(learn(dataset, settings), columns, dataset.label_columns)
+
+
+def _own_model(probabilities: Any, dataset: Dataset) -> np.ndarray:
+    if not (classes := dataset.class_names):
+        raise EndebiasError("y is a quantity, and probabilities and a cue need classes.")
     own_index = isinstance(probabilities, INDEXED) and not is_default(probabilities.index)
-    if own_index or isinstance(entry.X, INDEXED):
-        probabilities = in_order("probabilities", probabilities, entry.index)
-    elif isinstance(probabilities, INDEXED) and not is_default(entry.index):
+    if own_index or isinstance(dataset.own, INDEXED):
+        probabilities = in_order("probabilities", probabilities, dataset.index)
+    elif isinstance(probabilities, INDEXED) and not is_default(dataset.index):
         notice("probabilities has another index than y, so it was read by position.")
-    features = log_probabilities(probabilities, label_codes(entry)[0].tolist())
-    if len(features) != len(entry.index):
-        raise EndebiasError(f"y has {len(entry.index)} rows, and probabilities {len(features)}.")
-    return Encoded(features[entry.rows], [Array(width=features.shape[1])])
+    features = log_probabilities(probabilities, classes)
+    if len(features) != len(dataset.index):
+        raise EndebiasError(f"y has {len(dataset.index)} rows, and probabilities {len(features)}.")
+    return features[dataset.rows]
 
 
-def _over_all_rows(result: Audit, entry: Entry) -> Audit:
+def _over_all_rows(result: Audit, dataset: Dataset) -> Audit:
     """A row without a label keeps an empty line, so that the lines match the input's."""
-    positions = np.arange(len(entry.index))
-    rows = result.rows.set_axis(entry.rows).reindex(positions).assign(row=positions)
-    examples = [entry.rows[found].tolist() for found in result.groups.examples]
+    positions = np.arange(len(dataset.index))
+    rows = result.rows.set_axis(dataset.rows).reindex(positions).assign(row=positions)
+    examples = [dataset.rows[found].tolist() for found in result.groups.examples]
     return replace(
         result,
-        rows=rows.set_axis(entry.index),
+        rows=rows.set_axis(dataset.index),
         groups=result.groups.assign(examples=examples),
-        _members=[entry.spread(members, False) for members in result._members],
-        _order=entry.rows[result._order],
+        _members=[dataset.spread(members, False) for members in result._members],
+        _order=dataset.rows[result._order],
     )
 
 
@@ -159,6 +170,8 @@ def read_off(outcome: Outcome, columns: Columns, annotators: Any = None) -> Audi
         ),
         cautions=[*outcome.cautions, *added],
         held_out=outcome.held_out,
+        findings=list(findings(outcome)),
+        _trained=trained(outcome),
         _members=members,
         _order=review_order(outcome),
     )

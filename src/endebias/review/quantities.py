@@ -9,12 +9,14 @@ import pandas as pd
 from scipy import stats
 
 from endebias.core.errors import EndebiasError
-from endebias.core.notices import notice
-from endebias.data.targets import MOST_NUMBERED_CLASSES, rarely_repeats
+from endebias.core.notices import counted, listed, notice
+from endebias.data.labels import MOST_NUMBERED_CLASSES, rarely_repeats
 from endebias.review import naming
+from endebias.review.findings import figure
 from endebias.review.traits import Columns, traits
 from endebias.robust.quantities.claims import held_out_scores
 from endebias.robust.quantities.method import Outcome
+from endebias.robust.quantities.regressor import trained
 from endebias.robust.quantities.slips import OTHER_UNITS, Slip, checked_slips
 
 ACCUSED, SUSPECT = 0.75, 0.25  # chances of a wrong value, for the verdicts mislabelled and check
@@ -60,9 +62,29 @@ def quantity_audit(outcome: Outcome, columns: Columns) -> dict[str, Any]:
         "scores": pd.DataFrame({"mse": everyone}, ["plain", "robust"]),
         "cautions": outcome.cautions,
         "held_out": held_out_scores(outcome),
+        "findings": list(_findings(outcome, rows, everyone)),
+        "_trained": trained(outcome),
         "_members": [members for *_, members in found],
         "_order": order[np.isnan(outcome.rows.checked[order])],
     }
+
+
+def _findings(outcome: Outcome, verdicts: pd.DataFrame, errors: list[float]) -> Iterator[str]:
+    accused = verdicts[verdicts.slip != ""]
+    if outcome.wrong.sum() > 0.5:
+        yield f"An estimated {outcome.wrong.mean():.1%} of the values are wrong."
+    for name, rows in sorted(accused.groupby("slip"), key=lambda each: -len(each[1])):
+        values = [int(value) if value.is_integer() else value for value in outcome.placeholders]
+        which = f": {listed(values)}" if name == "a placeholder" else ""
+        yield f"Likely slip in {counted(len(rows), 'row')}: {name}{which}."
+    if outcome.moved:
+        plain, robust = map(figure, errors)
+        yield (
+            "Squared error on the values as given favours a model that learns the wrong ones. On "
+            f"the inferred true values, it is {plain} for the plain model and {robust} for ours."
+        )
+    else:
+        yield "No unchecked value was set aside, so the model is the plain one, and gained nothing."
 
 
 def _verdicts(outcome: Outcome) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from scipy import stats
 
 from endebias.crossfit.folds import FOLDS
 from endebias.crossfit.rows import Rows
+from endebias.data.labels import first_votes
 from endebias.metrics.scores import small_groups
-from endebias.robust.arguments import first_votes
 from endebias.robust.result import Findings
 
 MODELS = ("plain", "robust")

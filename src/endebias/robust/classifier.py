@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
-from endebias.data.accuracy import CleanAccuracyMixin
-from endebias.data.entry import Entry, enter
+from endebias.data.dataset import Dataset
+from endebias.data.estimator import Classifier
 from endebias.robust.learning import learn
+from endebias.robust.settings import Settings
 
 
-class RobustClassifier(CleanAccuracyMixin, BaseEstimator):
+class RobustClassifier(Classifier):
     """A classifier that stays right on rare groups when labels are noisy.
 
     It fits a plain balanced model, and a second one to the classes that it infers. It then moves
@@ -53,11 +53,11 @@ class RobustClassifier(CleanAccuracyMixin, BaseEstimator):
 
     def __init__(
         self,
-        random_state: int | np.random.RandomState | None = None,
-        *,
         estimator: Any = None,
+        *,
         cue: Any = "auto",
         flips: Literal["auto", "none"] = "auto",
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.random_state = random_state
         self.estimator = estimator
@@ -88,9 +88,12 @@ class RobustClassifier(CleanAccuracyMixin, BaseEstimator):
         """
         known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
         with named_errors():
-            entry = enter(X, y, **known, sample_weight=sample_weight, groups=groups)
-            self.outcome_, _, self._featuriser = learn(self, entry)
-        self._expose(entry)
+            settings = Settings(**self.get_params(deep=False))
+            dataset = self._dataset(
+                X, y, **known, sample_weight=sample_weight, groups=groups, cue=settings.cue_column
+            )
+            self.outcome_ = learn(dataset, settings)
+        self._expose(dataset)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -122,18 +125,18 @@ class RobustClassifier(CleanAccuracyMixin, BaseEstimator):
     def _linear(self) -> list[np.ndarray]:
         if (scorer := self.outcome_.scorer).model is not None:
             raise AttributeError(f"The learner is {self.learner_}, which has no coefficients.")
-        layer = self._featuriser.over_columns(scorer.weights, scorer.biases)
+        layer = self._over_columns(scorer.weights, scorer.biases)
         return [part[1:] - part[:1] if len(part) == 2 else part for part in layer]
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "learner_")
         with named_errors():
-            features, own = self._featuriser.transform(X), None
+            features, own = self._features(X), None
             if reads := self.outcome_.reads:
-                own = self._featuriser.frame(X) if reads is not pd.Series else pd.Series(X)
+                own = self._frame(X) if reads is not pd.Series else pd.Series(X)
             return self.outcome_.scorer(features, own)
 
-    def _expose(self, entry: Entry) -> None:
+    def _expose(self, dataset: Dataset) -> None:
         """A row that was left out keeps its line, which says nothing about it."""
         outcome, posterior = self.outcome_, self.outcome_.findings.posterior
         self.classes_, self.learner_ = outcome.classes, outcome.learner
@@ -142,10 +145,11 @@ class RobustClassifier(CleanAccuracyMixin, BaseEstimator):
         by_group = [outcome.flip_rates(posterior * part) for part in outcome.values.T]
         names = outcome.group_names if len(outcome.group_names) == len(by_group) > 1 else None
         self.group_flip_rates_ = pd.DataFrame(by_group, index=names, columns=self.classes_)
-        self.cue_found_, self.cue_column_ = outcome.removed, outcome.cue_name
+        self.cue_found_, feature = outcome.removed, outcome.cue_column
+        self.cue_column_ = None if feature is None else self._column(feature)
 
         weights = outcome.balanced_mass.sum(axis=0)
-        self.posterior_ = entry.spread(posterior.T, posterior.mean(axis=1))
-        self.cue_ = entry.spread(outcome.values.argmax(axis=1), 0)
-        self.weights_ = entry.spread(weights / weights.mean(), 0)
-        self.rarity_ = entry.spread(outcome.rarity.T, 0)
+        self.posterior_ = dataset.spread(posterior.T, posterior.mean(axis=1))
+        self.cue_ = dataset.spread(outcome.values.argmax(axis=1), 0)
+        self.weights_ = dataset.spread(weights / weights.mean(), 0)
+        self.rarity_ = dataset.spread(outcome.rarity.T, 0)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +17,10 @@ from endebias.robust.flips.risk import flip_risk
 from endebias.robust.flips.transition import fit_flips
 from endebias.robust.flips.votes import Votes
 from endebias.robust.opinion import Opinion
+from endebias.robust.settings import Policy
 
 # What to do with a cue that nobody named. "auto" removes it from an embedding, given strong
 # evidence. A table's columns may be real predictors, so there it is only reported.
-Policy = Literal["off", "auto", "accept"]
 MOST_CLASSES = 20  # to fit models through the flips, or to search for a cue
 FEWEST_IN_CLASS = 10  # rows, to doubt any of its labels
 LENIENCE = 0.15  # weight on labels at face value: under a strong cue, rare rows pass for flips

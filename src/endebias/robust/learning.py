@@ -1,49 +1,56 @@
-"""From what a user gave to a finished fit. The classifier and the audit both come this way."""
+"""From a data set to a finished fit. The classifier, the audit and `fit` all come this way."""
 
 import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
+from scipy.special import softmax
 
 from endebias.core.errors import EndebiasError
+from endebias.core.layers import Weights
 from endebias.core.notices import notice
 from endebias.crossfit.learners import Learner
 from endebias.crossfit.learners.given import Given
-from endebias.crossfit.learners.trees import Trees
+from endebias.crossfit.learners.trees import Forest, Trees
 from endebias.crossfit.learners.wrapped import Wrapped, own_rows
 from endebias.crossfit.rows import Rows
+from endebias.data.columns.encoding import source_column
 from endebias.data.columns.roles import no_signal_advice
-from endebias.data.entry import Entry
-from endebias.data.featuriser import Encoded, Featuriser
-from endebias.robust import arguments, cautions
-from endebias.robust.inference import Policy
+from endebias.data.dataset import Dataset
+from endebias.metrics.eval_set import Predictions
+from endebias.robust import cautions
+from endebias.robust.echoes import without_echoes
 from endebias.robust.method import Method
 from endebias.robust.outcome import Outcome
+from endebias.robust.settings import Settings
+from endebias.saved.trained import Trained
 
 # Past these, trees take far longer than all else. An embedding's columns suit them badly.
 MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS, MOST_EMBEDDED = 256, 2000, 64
 
 
-def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
-    """With the settings of a `RobustClassifier`. Cautions are raised as warnings too."""
-    if model.flips not in ("auto", "none"):
-        raise EndebiasError(f"flips must be 'auto' or 'none', not {model.flips!r}.")
-    classes, votes = arguments.label_codes(entry)
-    checked, labels = arguments.checked_codes(entry, classes), arguments.first_votes(votes)
-    attribute, names = arguments.attribute_codes(arguments.with_cue(entry, model.cue), len(votes))
-    encoded = (featuriser := Featuriser(model)).fit(entry.X, labels, entry.rows)
-    groups, own = arguments.group_codes(entry, encoded), own_rows(model.estimator, entry.X, labels)
+def learn(dataset: Dataset, settings: Settings) -> Outcome:
+    """Cautions are raised as warnings too."""
+    classes, votes, inputs = dataset.classes, dataset.votes, dataset.roles.inputs
+    assert classes is not None
+    attribute, names = dataset.attribute_codes()
+    own = own_rows(settings.estimator, dataset.own, dataset.y)
     rows = Rows(
-        encoded.features, votes, checked, attribute, entry.weights, groups, len(classes), own
+        dataset.X,
+        votes,
+        dataset.checked,
+        attribute,
+        dataset.weights,
+        dataset.groups,
+        len(classes),
+        own,
     )
 
-    seed = check_random_state(model.random_state).randint(2**31 - 1)
-    plain, trusted = encoded.plain, model.flips == "none"
-    linear, other = _learners(model.estimator, plain, len(classes), seed)
-    method = Method(linear, other, _policy(model.cue), plain, trusted)
-    independent = arguments.without_echoes(votes)
+    seed, plain, trusted = settings.seed(), dataset.tabular, settings.flips == "none"
+    linear, other = _learners(settings.estimator, plain, len(classes), seed)
+    method = Method(linear, other, settings.cue_policy, plain, trusted)
+    independent = without_echoes(votes)
     distinct, position = replace(rows, votes=independent).distinct()
     result = method.fit(distinct, np.random.default_rng(seed))
 
@@ -54,12 +61,12 @@ def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
         rows=replace(rows, X=None, own=None),
         learner=other.name if other and result.scorer.model else "linear",
         group_names=names,
-        cue_name=None if column is None else featuriser.column(column),
+        cue_name=None if column is None else source_column(inputs, column),
         trusted=trusted,
         reads=type(own) if result.scorer.model and own is not None else None,
     )
     grave = [
-        *cautions.unjudged(outcome, len(distinct), no_signal_advice(encoded.inputs)),
+        *cautions.unjudged(outcome, len(distinct), no_signal_advice(inputs)),
         *cautions.echoed(votes, independent),
         *cautions.opposed(outcome),
         *cautions.emptied(outcome),
@@ -69,7 +76,21 @@ def learn(model: Any, entry: Entry) -> tuple[Outcome, Encoded, Featuriser]:
         warnings.warn(caution, stacklevel=3)
     for caution in (mild := [*cautions.left_in(outcome)]):
         notice(caution)
-    return replace(outcome, cautions=[*grave, *mild]), encoded, featuriser
+    return replace(outcome, cautions=[*grave, *mild])
+
+
+def trained(outcome: Outcome) -> Trained:
+    scorer = outcome.scorer
+    trees = scorer.model.booster if isinstance(scorer.model, Forest) else None
+    factor = scorer.factor if trees else None
+    weights = Weights([(scorer.weights, scorer.biases)], trees, factor, outcome.real_shares)
+    findings, (scale, biases) = outcome.findings, outcome.real_shares
+    chances = softmax(scale * findings.held_out.T + biases, axis=1)
+    held_out = {
+        "plain": Predictions(findings.plain.argmax(axis=0)),
+        "robust": Predictions(findings.held_out.argmax(axis=0), chances),
+    }
+    return Trained("robust", weights, held_out, findings.unit, outcome.learner)
 
 
 def _learners(
@@ -89,9 +110,3 @@ def _learners(
             f"predict_proba, not {estimator!r}."
         )
     return False, Wrapped(estimator, seed)
-
-
-def _policy(cue: Any) -> Policy:
-    if cue in ("off", None) or cue is False:
-        return "off"
-    return "accept" if cue == "accept" else "auto"

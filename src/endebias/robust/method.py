@@ -12,11 +12,12 @@ from endebias.crossfit.softmax import calibrate
 from endebias.robust import referee
 from endebias.robust.anchor import fit_anchor
 from endebias.robust.beyond_sample import extend
-from endebias.robust.inference import MOST_CLASSES, Inference, Policy, infer
+from endebias.robust.inference import MOST_CLASSES, Inference, infer
 from endebias.robust.opinion import Opinion
 from endebias.robust.opposition import opposed_groups
 from endebias.robust.result import Findings, Result
 from endebias.robust.second_opinion import second_opinion
+from endebias.robust.settings import Policy
 from endebias.robust.thresholds import equalise, hedge
 
 MOST_ROWS = 30_000  # to tune and infer on; the anchor trains on all

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from endebias.core.errors import named_errors
-from endebias.data.entry import enter
 from endebias.robust.classifier import RobustClassifier
 from endebias.robust.learning import learn
 from endebias.robust.outcome import Outcome
+from endebias.robust.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,10 @@ def training_targets(
     X is what `RobustClassifier` takes, such as frozen features, or a list of texts or image paths.
     A row without a label gets the weight 0.
     """
-    model = RobustClassifier(random_state, estimator="auto", cue=cue)
+    settings = Settings(cue=cue, random_state=random_state)
+    known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
     with named_errors():
-        entry = enter(X, y, sensitive_features=sensitive_features, verified=verified)
-        found = Targets.of(learn(model, entry)[0])
-    labels = entry.spread(found.labels, 1 / len(found.classes))
-    return Targets(labels, entry.spread(found.weights, 0), found.classes)
+        dataset = RobustClassifier()._dataset(X, y, **known, cue=settings.cue_column)
+        found = Targets.of(learn(dataset, settings))
+    labels = dataset.spread(found.labels, 1 / len(found.classes))
+    return Targets(labels, dataset.spread(found.weights, 0), found.classes)

@@ -12,17 +12,18 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from endebias.core.errors import EndebiasError
-from endebias.core.layers import Layer, forward, tree_scores
+from endebias.core.layers import Layer, Weights, forward, tree_scores
 from endebias.core.notices import notice
 from endebias.core.publishing import current, published
 from endebias.core.settings import Strict
 from endebias.crossfit.boosting import import_lightgbm
 from endebias.data.columns.encoding import Input, encode
+from endebias.data.dataset import Dataset
 from endebias.data.table import Table
 from endebias.input_noise.measurements.calibration import Calibration
 from endebias.saved.outputs import check_replaceable
 
-FORMAT, VERSION = "endebias-model", 3
+FORMAT, VERSION = "endebias-model", 4
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -37,7 +38,7 @@ class Description(Strict):
     """Each format only adds fields, so an earlier description is read with their defaults."""
 
     format: str = FORMAT
-    format_version: Literal[1, 2, 3] = 3
+    format_version: Literal[1, 2, 3, 4] = 4
     method: str
     seed: int
     target: str
@@ -50,6 +51,8 @@ class Description(Strict):
     trees_factor: float | None = None
     real_shares: RealShares | None = None
     calibration: Calibration | None = None  # makes the noisy measurements among `inputs`
+    fold_by: str | None = None  # the column of people, sites or periods
+    label_columns: list[str] = Field(default_factory=list)  # further annotators', and checked
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,21 @@ class Model:
     about: Description
     layers: list[Layer]
     trees: Any = None  # a LightGBM booster, whose scores add to the layers'
+
+    @classmethod
+    def of(cls, dataset: Dataset, weights: Weights, **about: Any) -> Self:
+        groups = [each.column for each in dataset.attributes]
+        if shares := weights.real_shares:
+            about["real_shares"] = RealShares(factor=shares[0], biases=shares[1].tolist())
+        description = Description(
+            group=groups[0] if groups else None,
+            further_groups=groups[1:],
+            classes=dataset.class_names,
+            inputs=dataset.roles.inputs,
+            trees_factor=weights.trees_factor,
+            **about,
+        )
+        return cls(description, weights.layers, weights.trees)
 
     def outputs(self, table: Table) -> np.ndarray:
         """A logit for each class, or one value, for each row."""

@@ -6,42 +6,20 @@ from typing import Annotated
 from typer import Option
 
 from endebias.cli import options as o
-from endebias.cli.commands.fit import _source
-from endebias.data import BACKBONE, ENCODER
+from endebias.cli.learning_options import LearningOptions
+from endebias.cli.terminal import recorded_notices, say, working
 
 
+@o.spread
 def audit(
-    data: o.Data,
     out: Annotated[Path, Option(metavar="DIR", help="For audit.csv and report.html.")],
-    target: o.Target = None,
+    options: LearningOptions,
     budget: Annotated[
         int, Option(min=0, metavar="N", help="Pick the N rows most worth checking.")
     ] = 0,
     probabilities: Annotated[
         Path | None, o.file("Your own model's held-out p_<class> for each row.")
     ] = None,
-    task: o.Kind = None,
-    group: o.Groups = None,
-    cue: o.Cue = "auto",
-    learner: o.Learns = o.Learner.auto,
-    trust_labels: o.TrustLabels = False,
-    fold_by: o.FoldBy = None,
-    verified: o.Verified = None,
-    decisions: o.Decisions = None,
-    corrected: o.Corrected = None,
-    labels: o.Labels = None,
-    annotator: o.Annotator = None,
-    identifier: o.Identifier = None,
-    ignore: o.Ignore = None,
-    categorical: o.Categorical = None,
-    text: o.Text = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    missing: o.Missing = None,
-    backbone: o.Backbone = BACKBONE,
-    encoder: o.Encoder = ENCODER,
-    device: o.Device = "auto",
-    seed: o.Seed = 0,
 ) -> None:
     """Tell mislabelled rows from rows that are merely rare, and name the weak groups.
 
@@ -51,9 +29,23 @@ def audit(
       endebias audit houses.xlsx --target price --out audit
       endebias audit photos --out audit
     """
-    source = _source(**locals())
-    from endebias.cli import auditing, story
+    from endebias.cli import text
+    from endebias.review.audit import investigate
+    from endebias.review.checked_file import CheckedFile
+    from endebias.review.files import CSV, REPORT, read_probabilities, write_audit
+    from endebias.saved.outputs import check_file, check_folder
 
-    with o.on_device(device):
-        options = story.Options(learner.value, cue, trust_labels, seed)
-        auditing.run(source, options, probabilities, budget, out)
+    check_folder(out)
+    check_file(out / CSV, *options.files, probabilities)
+    options.check_corrected()
+    with o.on_device(options.device), recorded_notices() as notices:
+        file = CheckedFile.read(options.source(classes_first=True), options.decisions)
+    say(*text.reading(file))
+    with options.correcting(file):
+        own = read_probabilities(probabilities, file) if probabilities else None
+        with working("auditing"):
+            result = investigate(file.dataset, options.settings(), own)
+        write_audit(out, file, result, budget, notices)
+        say("", f"Verdicts: {text.verdicts(result)}", *text.scores(result.held_out))
+        say(*text.findings(result), "", f"Wrote {out / CSV} and {out / REPORT}")
+    say("Next: check rows in that page, and give its download to fit as --decisions.")

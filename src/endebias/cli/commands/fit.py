@@ -1,46 +1,31 @@
-"""`endebias fit`."""
+"""`endebias fit`: read the file into a data set, learn from it, and save the model."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from endebias.cli import options as o
-from endebias.data import BACKBONE, ENCODER
+from endebias.cli.learning_options import LearningOptions
+from endebias.cli.measurements import MeasurementOptions
+from endebias.cli.terminal import say, working
+from endebias.core.errors import EndebiasError
+from endebias.core.notices import counted, notice
+
+if TYPE_CHECKING:
+    from endebias.data.dataset import Dataset
+    from endebias.saved.trained import Trained
 
 
+@o.spread
 def fit(
-    data: o.Data,
     out: Annotated[Path, Option(metavar="MODEL_DIR", help="Where to save the model.")],
-    target: o.Target = None,
-    method: Annotated[o.Method | None, Option(help="[default: robust]")] = None,
-    task: o.Kind = None,
+    options: LearningOptions,
+    measurements: MeasurementOptions,
+    method: Annotated[
+        o.Method, Option(help="Ours, END's network, or that network plain.")
+    ] = o.Method.robust,
     scores: Annotated[Path | None, o.file("Write the held-out scores, as .json or .csv.")] = None,
-    group: o.Groups = None,
-    cue: o.Cue = "auto",
-    learner: o.Learns = o.Learner.auto,
-    trust_labels: o.TrustLabels = False,
-    fold_by: o.FoldBy = None,
-    verified: o.Verified = None,
-    decisions: o.Decisions = None,
-    corrected: o.Corrected = None,
-    labels: o.Labels = None,
-    annotator: o.Annotator = None,
-    error: o.Errors = None,
-    readings: o.Readings = None,
-    precise: o.Precise = None,
-    predict_from: o.PredictFrom = None,
-    identifier: o.Identifier = None,
-    ignore: o.Ignore = None,
-    categorical: o.Categorical = None,
-    text: o.Text = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    missing: o.Missing = None,
-    backbone: o.Backbone = BACKBONE,
-    encoder: o.Encoder = ENCODER,
-    device: o.Device = "auto",
-    seed: o.Seed = 0,
 ) -> None:
     """Train a model, save it, and score it beside a plain one.
 
@@ -51,31 +36,74 @@ def fit(
       endebias fit houses.xlsx --target price --task regression --out model
       endebias fit photos --backbone facebook/dinov2-small --out model
     """
-    source = _source(**locals())
-    from endebias.cli import fitting, story
+    from endebias.cli import text
+    from endebias.review.checked_file import CheckedFile
+    from endebias.saved.model import check_model_folder
+    from endebias.saved.outputs import check_file
 
-    with o.on_device(device):
-        options = story.Options(learner.value, cue, trust_labels, seed)
-        fitting.run(source, method and method.value, options, scores, out)
+    _refuse_unused(options, method)
+    check_model_folder(out)
+    if scores:
+        check_file(scores, *options.files, suffixes=(".csv", ".json"))
+    options.check_corrected()
+    with o.on_device(options.device):
+        file = CheckedFile.read(options.source(), options.decisions, measurements.parse())
+    say(*text.reading(file))
+    with options.correcting(file):
+        dataset = file.dataset
+        trained = (
+            _robust(dataset, options)
+            if method == "robust"
+            else _network(dataset, method, options.seed)
+        )
+        file.model(trained, options.seed).write(out)
+        say("", f"Saved the {trained.method} model in {out}")
+        if scores:
+            trained.write_scores(dataset, scores)
+            say(f"Wrote {scores}")
+    if file.calibration:
+        say(*text.measured_inputs(file.calibration))
 
 
-def _source(**given: Any) -> Any:
-    """From the options that `fit` and `audit` share."""
-    from endebias.cli.measurements import Measurements
-    from endebias.cli.source import Source
-    from endebias.data.columns.embedded import Networks
+def _refuse_unused(options: LearningOptions, method: str) -> None:
+    given = {
+        "--learner": options.learner != "auto",
+        "--cue": options.cue != "auto",
+        "--trust-labels": options.trust_labels,
+    }
+    if method != "robust" and (unused := [name for name, value in given.items() if value]):
+        raise EndebiasError(
+            f"{unused[0]} is for the method robust, and does not apply to {method}."
+        )
 
-    lists = {key: given[key] or [] for key in ("ignore", "categorical", "text", "labels")}
-    single = ("target", "task", "identifier", "annotator", "verified", "decisions", "corrected")
-    named: dict[str, Any] = lists | {key: given[key] for key in single}
-    return Source(
-        path=given["data"],
-        fold_by=given["fold_by"],
-        groups=given["group"] or [],
-        dialect=o.dialect(given["decimal"], given["encoding"], given["missing"]),
-        networks=Networks(given["backbone"], given["encoder"]),
-        measurements=Measurements.parse(
-            *map(given.get, ("error", "readings", "precise", "predict_from"))
-        ),
-        **named,
+
+def _robust(dataset: "Dataset", options: LearningOptions) -> "Trained":
+    from endebias.cli import text
+    from endebias.review.audit import investigate
+
+    with working("fitting"):
+        audit = investigate(dataset, options.settings())
+    say(*text.scores(audit.held_out), *text.findings(audit), f"Learner: {audit._trained.learner}")
+    return audit._trained
+
+
+def _network(dataset: "Dataset", method: str, seed: int) -> "Trained":
+    from endebias.cli import text
+    from endebias.end import learning
+    from endebias.end.estimators import ENDClassifier
+
+    if dataset.attributes:
+        notice(f"The method {method} learns without groups, and is only scored by them.")
+    if len(dataset.label_columns) > 1:
+        notice(f"The method {method} learns from each row's first label alone.")
+    parameters = ENDClassifier(random_state=seed).get_params()
+    options = learning.options_for(
+        dataset, parameters | ({"tau": None} if method == "plain" else {})
     )
+    with working("fitting"):
+        fitted = learning.learn(dataset, options)
+        trained = learning.trained(dataset, options, fitted)
+    if fitted.tau:
+        say(f"END chose tau = {fitted.tau}, an SCF set of {counted(len(fitted.scf), 'row')}.")
+    say(*text.scores(trained.scores(dataset)))
+    return trained

@@ -94,25 +94,29 @@ class Prose(Embedded):
     kind: Literal["text"] = "text"
     encoder: str
     windows: bool = False  # Before format 3, only the start of a long text was read.
+    prefix: str = ""  # that the encoder wants before each text
 
     @classmethod
     def learn(cls, cells: pd.Series, encoder: str) -> Self:
-        network = _text_encoder(encoder, device.get())
+        from endebias.data.pretrained.sentences import usual_prefix
+
+        network = _text_encoder(encoder, device.get(), prefix := usual_prefix(encoder))
         measured = _measured(network, in_windows(network, as_text(cells).tolist()))
-        return cls(name=cells.name, encoder=encoder, windows=True, **measured)
+        return cls(name=cells.name, encoder=encoder, windows=True, prefix=prefix, **measured)
 
     def encode(self, table: Table) -> np.ndarray:
         texts = as_text(table.column(self.name)).tolist()
-        self._check(network := _text_encoder(self.encoder, device.get()), self.encoder)
+        network = _text_encoder(self.encoder, device.get(), self.prefix)
+        self._check(network, self.encoder)
         features = in_windows(network, texts) if self.windows else network(texts)
         return self._scaled(features, self.encoder)
 
 
 @lru_cache(1)
-def _text_encoder(name: str, device: str) -> Any:
+def _text_encoder(name: str, device: str, prefix: str = "") -> Any:
     from endebias.data.pretrained.sentences import TextEncoder
 
-    return TextEncoder(name, device)
+    return TextEncoder(name, device, prefix)
 
 
 def _measured(network: Any, features: np.ndarray) -> dict[str, Any]:

@@ -157,7 +157,9 @@ def encode(table: Table, inputs: Sequence[Input], dtype: str = "f4") -> np.ndarr
     return features
 
 
-def source_column(inputs: Sequence[Input], feature: int) -> str:
-    """The name of the column that an encoded feature came from."""
+def source_column(inputs: Sequence[Input], feature: int) -> str | int:
+    """The column that an encoded feature came from: its name, or its position in an array."""
+    if isinstance(inputs[0], Array):
+        return feature
     ends = np.cumsum([column.width for column in inputs])
     return inputs[int(ends.searchsorted(feature, "right"))].name

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from endebias.data.cells.categories import as_text, is_missing
+from endebias.data.cells.categories import as_text
 from endebias.data.cells.numbers import OTHER, numbers, parse_numbers
 from endebias.data.table import Table
 from endebias.review.decisions.checks import Lines
@@ -81,18 +81,6 @@ def _read(check: Matched, lines: Lines) -> np.ndarray:
         values = np.where(differ & likely(other) & ~likely(values), other, values)
     bare = spelling.percent & ~kept & ~as_text(cells).str.endswith("%").to_numpy(bool)
     return np.where(bare & likely(values / 100) & ~likely(values), values / 100, values)
-
-
-def filled(lines: Lines, checked: np.ndarray) -> Table:
-    """A row that was checked but has no value takes the checked one."""
-    table, cells = lines.table, lines.table.cells[lines.label_columns[0]]
-    bare = np.asarray(is_missing(cells, table.literal)) & ~np.isnan(checked)
-    if not bare.any():
-        return table
-    column = cells.copy()
-    texts = [*map(Spelling.of(table, cells).text, checked[bare])]
-    column[bare] = checked[bare] if cells.dtype.kind == "f" else texts
-    return replace(table, cells=table.cells.assign(**{str(cells.name): column}))
 
 
 def corrections(lines: Lines, checked: np.ndarray) -> dict[str, dict[int, str]]:

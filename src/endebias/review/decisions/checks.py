@@ -5,12 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from endebias.core.csv import typed_text
 from endebias.core.notices import notice
-from endebias.data.annotations import checked_classes, class_codes
-from endebias.data.cells.categories import as_text, codes, is_missing
+from endebias.data.cells.categories import as_text, codes
 from endebias.data.formats.pictures import image_paths
 from endebias.data.table import Table
 from endebias.review.decisions.file import Matched
@@ -29,25 +26,6 @@ class Lines:
         """That column, as a decisions file would hold it."""
         lost = self.table.take(np.arange(0))
         return Matched(self.table, self.items, lost, self.items.max() + 1, name)
-
-    def filled(self, checks: Sequence[Matched]) -> Table:
-        """An item that was checked but has no label takes its checked class as one."""
-        table, target = self.table, self.label_columns[0]
-        labels = [as_text(table.cells[name]) for name in self.label_columns]
-        given = [~is_missing(cells, table.literal) for cells in labels]
-        bare = ~np.isin(self.items, self.items[np.any(given, axis=0)])
-        bare &= ~pd.Series(self.items).duplicated().to_numpy()
-        if not checks or not bare.any():
-            return table
-        known = pd.concat([cells[has] for cells, has in zip(labels, given, strict=True)]).unique()
-        found = np.full(self.items.max() + 1, "", object)
-        for check in checks:
-            which, texts = class_codes(check.checked, list(known)), as_text(check.checked)
-            decided = (which >= 0) | ~is_missing(texts, check.lines.literal)
-            texts = np.where(which < 0, texts.map(typed_text), np.array([*known, ""])[which])
-            found[check.rows[decided]] = texts[decided]
-        column = labels[0].mask(bare & (found[self.items] != ""), found[self.items])
-        return replace(table, cells=table.cells.assign(**{target: column}))
 
     def corrections(self, checked: np.ndarray, classes: Sequence[str]) -> dict[str, dict[int, str]]:
         """The labels that differ from their item's `checked` class. Nobody gains a vote."""
@@ -76,8 +54,3 @@ class Lines:
         if any(changes.values()) and not table.path.is_dir():
             notice(f"{out} lies in another folder than the data, so its image paths are in full.")
         return changes
-
-
-def classes_of(check: Matched, classes: Sequence[str]) -> np.ndarray:
-    """Each item's checked class, or −1."""
-    return check.spread(checked_classes(check.lines, check.checked, classes), -1)

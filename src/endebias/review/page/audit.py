@@ -1,41 +1,94 @@
-"""An audit of classes, as the page shows it."""
+"""An audit of classes or of a quantity, as the page shows it."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from endebias.cli.source import Data
-from endebias.cli.story import HEADINGS, held_out_tables
 from endebias.core.notices import counted
+from endebias.data.cells.categories import as_text
 from endebias.review.audit import Audit
+from endebias.review.checked_file import CheckedFile
+from endebias.review.findings import HEADINGS, figure, held_out_tables
 from endebias.review.page.overview import Overview, Sheet
-from endebias.review.page.rows import Advice
+from endebias.review.page.render import review_page
+from endebias.review.page.rows import Advice, Rows
 
-COUNT, PERCENT, SCORE = "{:,}".format, "{:.1%}".format, "{:.3f}".format
+COUNT, PERCENT = "{:,}".format, "{:.1%}".format
 PICTURED_GROUPS = 6
+NOTES = {
+    "classes": "A cue goes with the class without being its reason. In a weak group, a plain model "
+    "often misses one class. Plain and Robust are held-out accuracies on the weakest class. The "
+    "shares are those of the inferred true classes, so they differ from the file's.",
+    "quantity": "Wrong values gather in a noisy group, and right ones are predicted badly in a "
+    "weak one. Plain and Robust are held-out squared errors on the inferred true values.",
+}
 
 
-def advice_of(audit: Audit, order: np.ndarray) -> Advice:
-    rows = audit.rows
-    groups = dict(zip(_group_names(audit), audit._members, strict=True))
-    return Advice(
-        rows.verdict, rows.p_mislabelled, rows.suggested_label, order, rows.rarity, groups=groups
+def audit_page(file: CheckedFile, audit: Audit, picks: pd.DataFrame, notices: Sequence[str]) -> str:
+    """`picks` are the rows to check first, as `to_check` gives them."""
+    return review_page(
+        f"Audit of {file.source.path.resolve().name}",
+        rows_of(file, audit),
+        advice_of(audit, picks),
+        overview_of(file, audit, notices),
     )
 
 
-def overview_of(
-    audit: Audit, data: Data, findings: list[str], notices: list[str], sheets: Sequence[Sheet]
-) -> Overview:
-    examples, names = data.examples, _group_names(audit)
-    if unlabelled := len(examples.whole) - len(audit.rows):
-        findings = [*findings, f"Without a label, and so a verdict: {counted(unlabelled, 'row')}."]
+def rows_of(file: CheckedFile, audit: Audit) -> Rows:
+    dataset, lost = file.dataset, file.decisions and file.decisions.lost
+    votes, checked = None, dataset.checked
+    if classes := dataset.class_names:
+        names = np.array([*classes, None], object)
+        checked = names[checked]
+        if len(dataset.label_columns) > 1:
+            votes = pd.DataFrame(names[dataset.votes], columns=dataset.label_columns)
+    return Rows(
+        dataset.table,
+        keys=file.keys[dataset.rows],
+        positions=file.positions[dataset.rows],
+        labels=audit.rows.label,
+        classes=classes,
+        target=file.lines.label_columns[0],
+        inputs=dataset.roles.inputs,
+        hide=dataset.label_columns,
+        identifier=file.identifier,
+        votes=votes,
+        checked=checked,
+        design=dataset.design,
+        other_lines=lost.cells.apply(as_text).to_dict("records") if lost else (),
+    )
+
+
+def advice_of(audit: Audit, picks: pd.DataFrame) -> Advice:
+    rows = audit.rows
+    return Advice(
+        rows.verdict,
+        rows.p_mislabelled,
+        rows.suggested_label,
+        picks.row.to_numpy(),
+        rarity=rows.get("rarity"),
+        plausible=rows[["plausible_low", "plausible_high"]] if "plausible_low" in rows else None,
+        slips=rows.get("slip"),
+        design=picks.design.reindex(rows.index, fill_value="") if "design" in picks else None,
+        groups=dict(zip(_group_names(audit), audit._members, strict=True)),
+    )
+
+
+def overview_of(file: CheckedFile, audit: Audit, notices: Sequence[str]) -> Overview:
+    dataset, names, findings = file.dataset, _group_names(audit), list(audit.findings)
+    if unlabelled := len(dataset.index) - len(dataset):
+        findings.append(f"Without a label, and so a verdict: {counted(unlabelled, 'row')}.")
+    pictured = zip(names[:PICTURED_GROUPS], audit.groups.examples, strict=False)
     return Overview(
         findings,
-        audit.cautions,
-        [*sheets, *_sheets(audit, names)],
-        examples.describe() + data.roles.describe() + notices,
-        examples=dict(zip(names[:PICTURED_GROUPS], audit.groups.examples, strict=False)),
+        [
+            *(each for each in notices if each.startswith("Left out") and "decision" in each),
+            *audit.cautions,
+        ],
+        list(_sheets(audit)),
+        [*dataset.describe(), *notices],
+        examples={name: rows for name, rows in pictured if len(rows)},
     )
 
 
@@ -44,13 +97,14 @@ def _group_names(audit: Audit) -> list[str]:
     return [f"{place}. {text}" for place, text in enumerate(audit.groups.description, 1)]
 
 
-def _sheets(audit: Audit, group_names: list[str]) -> Iterator[Sheet]:
+def _sheets(audit: Audit) -> Iterator[Sheet]:
     for title, table in held_out_tables(audit.held_out):
         yield Sheet(title, table.reset_index(names="Model"))
     if len(audit.groups):
-        yield _groups(audit.groups, group_names)
-    yield _suspects(audit.accusations.reset_index(names=["group", "label"]))
-    if (audit.rows.verdict != "not_judged").any():
+        yield _groups(audit.groups, _group_names(audit))
+    if len(audit.accusations):
+        yield _suspects(audit.accusations.reset_index(names=["group", "label"]))
+    if len(audit.flip_rates) and (audit.rows.verdict != "not_judged").any():
         yield _flip_rates(audit.flip_rates, audit.flip_range)
         if audit.scores.notna().any(axis=None):
             yield _scores(audit.scores)
@@ -63,22 +117,14 @@ def _groups(groups: pd.DataFrame, names: list[str]) -> Sheet:
         top = sorted(shares, key=shares.__getitem__, reverse=True)[:3]
         return ", ".join(f"{name}: {shares[name]:.0%}" for name in top)
 
-    columns = {
-        "Which rows": names,
-        "Kind": groups.kind,
-        "Rows": groups.rows.map(COUNT),
-        "Inferred classes": groups.class_shares.map(commonest),
-        "Wrong labels": groups.noise.map(PERCENT),
-        "Weakest class": groups.weakest_class,
-        "Plain": groups.before.map("{:.2f}".format),
-        "Robust": groups.after.map("{:.2f}".format),
-    }
-    note = (
-        "A cue goes with the class without being its reason. In a weak group, a plain model often "
-        "misses one class. Plain and Robust are held-out accuracies on the weakest class. The "
-        "shares are those of the inferred true classes, so they differ from the file's."
-    )
-    return Sheet("Groups", pd.DataFrame(columns), note, inferred=True)
+    kind = "classes" if "class_shares" in groups else "quantity"
+    columns = {"Which rows": names, "Kind": groups.kind, "Rows": groups.rows.map(COUNT)}
+    if kind == "classes":
+        columns["Inferred classes"] = groups.class_shares.map(commonest)
+        columns["Weakest class"] = groups.weakest_class
+    columns["Wrong labels" if kind == "classes" else "Wrong values"] = groups.noise.map(PERCENT)
+    columns |= {"Plain": groups.before.map(figure), "Robust": groups.after.map(figure)}
+    return Sheet("Groups", pd.DataFrame(columns), NOTES[kind], inferred=True)
 
 
 def _suspects(counts: pd.DataFrame) -> Sheet:
@@ -102,7 +148,7 @@ def _flip_rates(rates: pd.Series, allowed: pd.DataFrame) -> Sheet:
 
 
 def _scores(scores: pd.DataFrame) -> Sheet:
-    frame = scores.map(SCORE).rename(columns=HEADINGS).reset_index(names="Model")
+    frame = scores.map(figure).rename(columns=HEADINGS).reset_index(names="Model")
     note = "Scoring against the classes that the robust model inferred favours that model."
     return Sheet("Held-out accuracy on inferred classes", frame, note, inferred=True)
 

@@ -3,20 +3,16 @@
 import hashlib
 import json
 from base64 import b64encode
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from endebias.cli.source import Data
-from endebias.cli.terminal import printable
-from endebias.review.audit import Audit
-from endebias.review.page.audit import advice_of, overview_of
+from endebias.core.notices import printable
 from endebias.review.page.evidence import embedded_pictures, evidence
 from endebias.review.page.listing import advice_data, rows_data
-from endebias.review.page.overview import Overview, Sheet
+from endebias.review.page.overview import Overview
 from endebias.review.page.rows import Advice, Rows, texts
 
 _ASSETS = PackageLoader("endebias.review.page", "assets")
@@ -27,23 +23,6 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-
-
-def render(
-    audit: Audit,
-    data: Data,
-    order: np.ndarray,
-    findings: list[str],
-    notices: list[str],
-    sheets: Sequence[Sheet] = (),
-) -> str:
-    """An audit's page. `order` lists the rows to check first; `sheets` lead the overview."""
-    return review_page(
-        f"Label audit of {data.examples.table.path.resolve().name}",
-        Rows.of(data, audit.rows.label),
-        advice_of(audit, order),
-        overview_of(audit, data, findings, notices, sheets),
-    )
 
 
 def review_page(

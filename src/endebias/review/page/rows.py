@@ -4,13 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from endebias.cli.source import Data
 from endebias.data.cells.categories import as_text
 from endebias.data.columns.embedded import Picture
 from endebias.data.columns.encoding import Input
@@ -52,29 +50,6 @@ class Rows:
     design: ArrayLike | None = None  # the tickets of the rows in a random sample
     other_lines: Sequence[dict[str, str]] = ()  # decisions that fit none of these rows
     carried: pd.DataFrame | None = None
-
-    @classmethod
-    def of(cls, data: Data, labels: ArrayLike) -> Self:
-        examples = data.examples
-        votes, checked = None, data.checked
-        if examples.classes:
-            names = np.array([*examples.classes, None], object)
-            checked = names[checked]
-            if len(examples.label_columns) > 1:
-                votes = pd.DataFrame(names[examples.votes], columns=examples.label_columns)
-        return cls(
-            examples.table,
-            keys=data.keys[examples.rows],
-            positions=data.positions[examples.rows],
-            labels=labels,
-            classes=examples.classes,
-            target=data.target,
-            inputs=data.roles.inputs,
-            hide=examples.label_columns,
-            identifier=data.identifier,
-            votes=votes,
-            checked=checked,
-        )
 
     @cached_property
     def spelling(self) -> Spelling | None:

@@ -31,6 +31,7 @@ class Outcome:
     placeholders: list[float]
     share: float  # of the way from the sceptic's belief to the full one
     moved: bool  # whether the model is any other than the anchor
+    reads: type | None = None  # a frame or a series, if the user's estimator learnt from that
     group_names: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
 

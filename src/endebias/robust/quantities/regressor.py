@@ -7,25 +7,27 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin, clone, is_classifier
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import assert_all_finite, check_is_fitted
+from sklearn.base import RegressorMixin, clone, is_classifier
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
+from endebias.core.layers import Weights
 from endebias.core.notices import notice
 from endebias.crossfit.folds import FOLDS
 from endebias.crossfit.learners.wrapped import own_rows
-from endebias.data.cells.numbers import LARGEST
 from endebias.data.columns.roles import no_signal_advice
-from endebias.data.entry import Entry, enter
-from endebias.data.featuriser import Encoded, Featuriser
-from endebias.robust import arguments
+from endebias.data.dataset import Dataset
+from endebias.data.estimator import Estimator
+from endebias.metrics.eval_set import Predictions
 from endebias.robust.learning import MOST_TREE_COLUMNS
 from endebias.robust.quantities import claims, learners, method
 from endebias.robust.quantities.belief import Rows
+from endebias.robust.settings import Settings
+from endebias.saved.trained import Trained
 
 
-class RobustRegressor(RegressorMixin, BaseEstimator):
+class RobustRegressor(RegressorMixin, Estimator):
     """A regressor of the mean, for values of which some are grossly wrong.
 
     It fits a plain model. Where held-out rows show slips that no long tail explains, such as a
@@ -50,10 +52,10 @@ class RobustRegressor(RegressorMixin, BaseEstimator):
 
     def __init__(
         self,
-        random_state: int | np.random.RandomState | None = None,
-        *,
         estimator: Any = None,
+        *,
         flips: Literal["auto", "none"] = "auto",
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.random_state = random_state
         self.estimator = estimator
@@ -77,16 +79,21 @@ class RobustRegressor(RegressorMixin, BaseEstimator):
         """The arguments are those of `RobustClassifier.fit`; `verified` holds checked values."""
         known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
         with named_errors():
-            entry = enter(X, y, **known, sample_weight=sample_weight, groups=groups, quantity=True)
-            learn(self, entry)
+            settings = Settings(**self.get_params(deep=False))
+            dataset = self._dataset(
+                X, y, **known, sample_weight=sample_weight, groups=groups, quantity=True
+            )
+            self.outcome_ = outcome = learn(dataset, settings)
+        self.learner_, self.held_out_ = outcome.learner, claims.held_out_scores(outcome)
+        self.p_mislabelled_ = dataset.spread(outcome.wrong, np.nan)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "learner_")
         with named_errors():
-            features, own = self._featuriser.transform(X), None
-            if self._reads:
-                own = self._featuriser.frame(X) if self._reads is not pd.Series else pd.Series(X)
+            features, own = self._features(X), None
+            if reads := self.outcome_.reads:
+                own = self._frame(X) if reads is not pd.Series else pd.Series(X)
             return self.outcome_.predictor(features, own)
 
     @property
@@ -100,59 +107,42 @@ class RobustRegressor(RegressorMixin, BaseEstimator):
     def _linear(self) -> tuple[np.ndarray, np.ndarray]:
         if (predictor := self.outcome_.predictor).model is not None:
             raise AttributeError(f"The learner is {self.learner_}, which has no coefficients.")
-        return self._featuriser.over_columns(*predictor.layer)
+        return self._over_columns(*predictor.layer)
 
 
-def learn(model: RobustRegressor, entry: Entry) -> Encoded:
-    """Fit the `model`. The audit comes this way too."""
-    if model.flips not in ("auto", "none"):
-        raise EndebiasError(f"flips must be 'auto' or 'none', not {model.flips!r}.")
-    y = _values(entry.y[:, 0], "y")
-    assert_all_finite(y, input_name="y")
-    attribute, names = arguments.attribute_codes(entry.attributes, len(y))
-    rows = Rows(y, _checked(entry, y), attribute, entry.weights / entry.weights.mean())
-    model._featuriser = Featuriser(model)
-    encoded = model._featuriser.fit(entry.X, None, entry.rows)
-    if len(y) < FOLDS:
-        raise EndebiasError(f"A regression needs {FOLDS} rows, and got {len(y)} sample(s).")
+def learn(dataset: Dataset, settings: Settings) -> method.Outcome:
+    """Cautions are raised as warnings too."""
+    if settings.cue_policy == "accept" or dataset.cue:
+        raise EndebiasError(f"{dataset.target!r} is a quantity, which has no --cue. Give --group.")
+    if len(dataset) < FOLDS:
+        raise EndebiasError(f"A regression needs {FOLDS} rows, and got {len(dataset)} sample(s).")
+    attribute, names = dataset.attribute_codes()
+    rows = Rows(dataset.y, dataset.checked, attribute, dataset.weights / dataset.weights.mean())
 
-    seed = check_random_state(model.random_state).randint(2**31 - 1)
-    learner = _learner(model.estimator, encoded.shape[1], seed)
-    groups, own = arguments.group_codes(entry, encoded), own_rows(model.estimator, entry.X, y)
-    outcome = method.fit(encoded.features, own, rows, groups, learner, model.flips == "none", seed)
-    for caution in (grave := [*claims.grave_cautions(outcome, no_signal_advice(encoded.inputs))]):
+    seed, trusted = settings.seed(), settings.flips == "none"
+    learner = _learner(settings.estimator, dataset.X.shape[1], seed)
+    own = own_rows(settings.estimator, dataset.own, dataset.y)
+    outcome = method.fit(dataset.X, own, rows, dataset.groups, learner, trusted, seed)
+    advice = no_signal_advice(dataset.roles.inputs)
+    for caution in (grave := [*claims.grave_cautions(outcome, advice)]):
         warnings.warn(caution, stacklevel=3)
-    for caution in (mild := [] if model.flips == "none" else [*claims.mild_cautions(outcome)]):
+    for caution in (mild := [] if trusted else [*claims.mild_cautions(outcome)]):
         notice(caution)
-
-    model.outcome_ = replace(outcome, group_names=names, cautions=[*grave, *mild])
-    model.learner_, model._reads = outcome.learner, None if own is None else type(own)
-    model.held_out_ = claims.held_out_scores(outcome)
-    model.p_mislabelled_ = entry.spread(outcome.wrong, np.nan)
-    return encoded
+    reads = None if own is None else type(own)
+    return replace(outcome, group_names=names, cautions=[*grave, *mild], reads=reads)
 
 
-def _values(given: np.ndarray, name: str) -> np.ndarray:
-    try:
-        values = pd.Series(given).astype("Float64").to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise EndebiasError(
-            f"{name} needs numbers, and None where there is none: {error}"
-        ) from error
-    if (np.abs(values) > LARGEST).any():
-        raise EndebiasError(f"{name} holds infinity, or a number beyond {LARGEST:g}.")
-    return values
-
-
-def _checked(entry: Entry, y: np.ndarray) -> np.ndarray:
-    if entry.verified is None:
-        return np.full(len(y), np.nan)
-    checked = _values(entry.verified, "verified")
-    marked = checked == 1
-    only_marks = np.isin(checked[~np.isnan(checked)], (0, 1)).all() and marked.sum() >= FOLDS
-    if entry.verified.dtype == bool or (only_marks and (y[marked] != 1).mean() > 0.5):
-        raise EndebiasError("verified takes each checked row's value, not a mask of those rows.")
-    return checked
+def trained(outcome: method.Outcome) -> Trained:
+    predictor = outcome.predictor
+    factor = None if predictor.model is None else predictor.factor
+    held_out = {"plain": Predictions(outcome.plain), "robust": Predictions(outcome.held_out)}
+    return Trained(
+        "robust",
+        Weights([predictor.layer], predictor.model, factor),
+        held_out,
+        outcome.unit,
+        outcome.learner,
+    )
 
 
 def _learner(estimator: Any, columns: int, seed: int) -> learners.Learner:

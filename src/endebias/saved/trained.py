@@ -1,0 +1,38 @@
+"""What any method's fit comes to: weights to save, and held-out answers to score it by."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from endebias.core.layers import Weights
+from endebias.data.dataset import Dataset
+from endebias.metrics.eval_set import EvalSet, Predictions
+from endebias.metrics.held_out import held_out_scores, write_held_out
+
+
+@dataclass(frozen=True)
+class Trained:
+    method: str
+    weights: Weights
+    held_out: Mapping[str, Predictions]  # the plain model's, and under `method` its own
+    units: np.ndarray  # as in the fold plan, and −1 where a row was not scored
+    learner: str = "network"
+
+    def scores(self, dataset: Dataset) -> pd.DataFrame:
+        """On the labels as given, and on the checked rows."""
+        return held_out_scores(
+            {"as given": dataset.y, "checked": dataset.checked},
+            {name: each.values for name, each in self.held_out.items()},
+            quantity=dataset.classes is None,
+            group=dataset.attribute_codes()[0],
+            weights=dataset.weights,
+            units=self.units,
+        )
+
+    def write_scores(self, dataset: Dataset, path: Path) -> None:
+        """By group and class, as `evaluate --out` writes them."""
+        classes, own = dataset.class_names or [], [self.held_out[self.method]]
+        write_held_out(path, EvalSet(dataset.y, classes, dataset.attribute, own, units=self.units))
