@@ -94,6 +94,16 @@ rehearsal:
     davis_cold: {data: davis,
       identifier: {temperature: 0.01, burn_in_epochs: 8, epochs: 20, rows_per_protein: 16}}
 
+# `make slice`: `paper` cut to 21,000 steps, or 15 minutes at 1,500 images a second.
+# 375 steps are five of the paper's epochs, so JTT's first phase is whole.
+slice:
+  noise: 0.3
+  side: 224
+  erm: {epochs: 20}
+  jtt: {first_epochs: 10, epochs: 12, epoch_steps: 375}
+  identifier: {epochs: 25}
+  end: {epochs: 12, epoch_steps: 375, tau: [0.05, 0.15]}
+
 input_noise:
   design:
     # Each case is [mean, deviation] of the error.

@@ -17,7 +17,7 @@ from endebias.study.common.trials import trials
 from endebias.study.corruptions import CORRUPTIONS
 from endebias.study.input_noise.settings import ImageStudy, InputNoise
 from endebias.study.mechanism import Mechanism
-from endebias.study.rehearsal import Rehearsal
+from endebias.study.rehearsal import Rehearsal, Slice
 from endebias.study.toys.settings import Plane, Theory
 from stages.common import all_params, param, run
 from stages.common.cell import Cell
@@ -61,6 +61,7 @@ TOP = {
     "two_d": dict[str, Plane],
     "theory": Theory,
     "rehearsal": Rehearsal,
+    "slice": Slice,
     "input_noise": InputNoise,
     "profile": dict,
 }

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.speed.work import RESNET50, Work
+from benchmarks.speed.work import Work
 from endebias.data.pretrained.features import ImageEncoder
 from endebias.datasets._types import Images
 from endebias.training.devices import tune_process
@@ -36,5 +36,5 @@ def start(work: Work, device: torch.device) -> Callable[[], np.ndarray]:
 def features(work: Work, device: torch.device) -> Callable[[], np.ndarray]:
     images = work.dataset.inputs
     assert isinstance(images, Images)
-    encoder = ImageEncoder(RESNET50, images.crop, str(device))
+    encoder = ImageEncoder(work.backbone, images.crop, str(device))
     return lambda: np.concatenate([*encoder.batches([images.paths[row] for row in work.rows])])

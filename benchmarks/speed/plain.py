@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import ConcatDataset, DataLoader, Dataset, Subset, TensorDataset
 from torchvision import models, transforms
 
-from benchmarks.speed.work import LAST_CONVOLUTION, OVERSAMPLED, RESNET50, Work
+from benchmarks.speed.work import OVERSAMPLED, Work
 from endebias.core.seeds import derive
 from endebias.core.settings import Trial
 from endebias.datasets._types import Images
@@ -83,8 +83,7 @@ def last_convolution(work: Work, device: torch.device) -> Epoch:
     """The frozen blocks run again for every batch."""
     assert isinstance(work.dataset.inputs, Images)
     start = load_file(work.folder / "start.safetensors")
-    name = LAST_CONVOLUTION.backbone.removeprefix("timm/")
-    model: Any = timm.create_model(name, True, num_classes=2)
+    model: Any = timm.create_model(work.backbone.removeprefix("timm/"), True, num_classes=2)
     model.fc.load_state_dict({key: start[f"head.{key}"] for key in ("weight", "bias")})
     model.eval().requires_grad_(False).to(device)
     for part in (model.layer4[2].conv3, model.layer4[2].bn3, model.fc):
@@ -96,7 +95,8 @@ def last_convolution(work: Work, device: torch.device) -> Epoch:
 
 def features(work: Work, device: torch.device) -> Epoch:
     assert isinstance(work.dataset.inputs, Images)
-    model = timm.create_model(RESNET50.removeprefix("timm/"), True, num_classes=0).eval().to(device)
+    model = timm.create_model(work.backbone.removeprefix("timm/"), True, num_classes=0)
+    model.eval().to(device)
     data = Subset(Jpegs(work.dataset.inputs.paths, work.labels[0]), work.rows.tolist())
     loader = DataLoader(data, 32, num_workers=WORKERS, persistent_workers=True)
 

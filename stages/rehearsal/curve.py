@@ -3,34 +3,21 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 import yaml
 from pydantic import NonNegativeInt
 
 from endebias.core.csv import write_csv
-from endebias.core.data import TEST, Observed, Truth
+from endebias.core.data import Truth
 from endebias.core.files import atomic_folder
 from endebias.datasets._about import About
-from endebias.datasets._prepare import Model, prepare
+from endebias.datasets._prepare import Model, no_features, prepare
 from endebias.end import steps
 from endebias.study.common.trials import trials
-from endebias.study.corruptions import Clean, corrupt
-from endebias.study.rehearsal import Case, Rehearsal, curve
+from endebias.study.rehearsal import Rehearsal, curve, first_fold
 from endebias.study.runs.prepared import prepared_task
 from stages.common import param, provenance, run, source
 from stages.common.training import checkpoints, start_torch
-
-
-def no_features(crop: object) -> object:
-    """Nothing here reads frozen features, which take longer than the rehearsal."""
-    return lambda paths: np.arange(len(paths))[:, None]
-
-
-def first_fold(prepared: Path, case: Case, seed: int) -> Observed:
-    split = np.load(prepared / "split.npy")[:1]
-    labels = corrupt(None, Clean.read(prepared), case.noise, np.random.default_rng(seed))
-    return Observed(np.where(split == TEST, -1, labels), split)
 
 
 def main(name: str) -> None:
@@ -47,7 +34,7 @@ def main(name: str) -> None:
     ):
         provenance.record(folder)
         prepare(source.load(case.data), model, no_features, prepared := Path(scratch))
-        observed = first_fold(prepared, case, seed)
+        observed = first_fold(prepared, case.noise, seed)
         task = prepared_task(prepared, observed, seed, start_torch(), saved)
         rows = pd.DataFrame(curve(task, settings, Truth.read(prepared)))
         shown = settings.model_dump(include={"lr", "momentum", "temperature", "batch_size"})

@@ -15,10 +15,15 @@ stages:
       - data/fingerprints/endebias.datasets
       - data/fingerprints/sources
       - data/check_params
-      - profile/paper.yaml
     params:
       - seed
       - rehearsal.side
       - rehearsal.cases.${item.case}
+      - profile/paper.yaml:
+          - backbone
+          - training
+          - identifier
+          - regression.training
+          - regression.identifier
     outs:
       - metrics/rehearsal/${item.case}: {cache: false, persist: true}

@@ -13,6 +13,8 @@ pytestmark = pytest.mark.parametrize("name", METHODS)
 
 
 def test_it_learns_and_records_every_trial(name, device, tmp_path):
+    if name == "cleanlab":
+        pytest.importorskip("cleanlab")
     task, truth = toy(device)
     state = torch.get_rng_state()
     assert len(run(name, task, truth, tmp_path / "run")) == 2

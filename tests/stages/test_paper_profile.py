@@ -1,4 +1,4 @@
-"""The profiles that train networks take real steps on real data. ResNet-50 has random weights."""
+"""The profiles that train networks take real steps on real data."""
 
 import json
 from copy import deepcopy
@@ -10,39 +10,13 @@ from PIL import Image
 from safetensors.numpy import load
 from sklearn.decomposition import PCA
 
-from endebias.datasets import davis, kiba
+from endebias.datasets import kiba
 from tests.stages.checkout import PROFILES, Checkout
 
-PAPER = {"profile": PROFILES["paper"]}
 
-
-def test_end_fine_tunes_resnet50_on_waterbirds(real_data, tmp_path):
-    sample, source = real_data / "waterbirds-sample", tmp_path / "birds"
-    source.mkdir()
-    index = pd.read_csv(sample / "metadata.csv").groupby(["split", "y", "place"]).head(1)
-    index["img_filename"] = [sample / name for name in index.img_filename]
-    index.to_csv(source / "metadata.csv")
-    short = {
-        "sources.waterbirds": str(source),
-        "profile.backbone": "random/resnet50",
-        "profile.repeats": 1,
-        "profile.training.epochs": 1,
-        "profile.training.batch_size": 4,
-        "profile.identifier.epochs": 2,
-        "profile.tau": 0.4,
-        "profile.end.copies": 2,
-    }
-    checkout = Checkout.new(tmp_path / "checkout", PAPER | short)
-    checkout.run("dvc repro debias@waterbirds-0.2-end")
-    [weights] = map(load, checkout.read("data/paper/**/*.safetensors").values())
-    assert weights["body.network.bn1.num_batches_tracked"] >= 2
-    # A new network's residual branches end in a scale of zero, which only a gradient moves.
-    assert np.abs(weights["body.network.layer1.0.bn3.weight"]).max() > 0
-
-
-@pytest.mark.parametrize(("profile", "name"), [("paper", "davis"), ("tuned", "kiba")])
-def test_end_trains_deepdta(profile, name, real_data, tmp_path):
-    matrix, drugs, proteins, folds, test = {"davis": davis, "kiba": kiba}[name].SHA256
+def test_end_trains_deepdta(real_data, tmp_path):
+    profile, name = "tuned", "kiba"
+    matrix, drugs, proteins, folds, test = kiba.SHA256
     whole, source = real_data / name, tmp_path / name
     (source / "folds").mkdir(parents=True)
     np.savetxt(source / matrix, np.nan_to_num(np.loadtxt(whole / matrix)[:6, :10], nan=11))

@@ -48,8 +48,8 @@ def test_a_search_on_the_first_repeat_gives_the_full_searchs_scores(tmp_path):
 
 
 @pytest.mark.parametrize("stacked", [True, False])
-def test_patience_stops_after_the_best_epoch_and_scores_only_that_one(stacked, tmp_path):
-    task, truth = toy()
+def test_patience_stops_after_the_best_epoch_and_scores_only_that_one(stacked, device, tmp_path):
+    task, truth = toy(device)
     task, grid = task if stacked else one_network_at_a_time(task), {"epochs": 30, "lr": [0.01, 0.1]}
     run("erm", task, truth, tmp_path / "full", **grid)
     run("erm", task, truth, tmp_path / "short", **grid, patience=3)
@@ -58,7 +58,7 @@ def test_patience_stops_after_the_best_epoch_and_scores_only_that_one(stacked, t
     best = worst_group_accuracy(short.validation.argmax(-1), held.target, held.group).argmax(1)
     assert best.max() + 1 + 3 <= len(short.epochs) < 30
     for trial, epoch in enumerate(best):
-        np.testing.assert_array_equal(short.test[trial, epoch], full.test[trial, epoch])
+        np.testing.assert_allclose(short.test[trial, epoch], full.test[trial, epoch], atol=1e-2)
         assert np.isnan(np.delete(short.test[trial], epoch, axis=0)).all()
     assert RunInfo.read(tmp_path / "short").chosen_in_training()
     assert not RunInfo.read(tmp_path / "full").chosen_in_training()

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from benchmarks.speed import ours, plain, work
-from endebias.datasets import davis, waterbirds
+from endebias.datasets import waterbirds
 from endebias.training.inputs import open_images
 
 
@@ -27,7 +27,7 @@ def small_batches(job, rows, size):
 
 def test_thirty_stacked_heads(real_data, device, tmp_path):
     dataset = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-resnet50", tmp_path))
-    job = work.heads(dataset, tmp_path)
+    job = work.heads(dataset, tmp_path, "timm/resnet50.a1_in1k")
     assert_same_losses(plain.heads, replace(job, rows=job.rows[:1000]), device, 1e-3)
 
 
@@ -39,13 +39,13 @@ def test_resnet50_on_decoded_images(real_data, device, tmp_path):
 
 def test_the_last_convolution_on_cached_activations(real_data, device, tmp_path):
     dataset = waterbirds.load(waterbirds.fetch(real_data / "waterbirds-sample", tmp_path))
-    job = small_batches(work.images(dataset, tmp_path, 1, work.LAST_CONVOLUTION), 24, 8)
+    job = small_batches(work.last_convolution(dataset, tmp_path, 1, work.RESNET50), 24, 8)
     assert_same_losses(plain.last_convolution, job, device, 0.02)
 
 
-def test_deepdta_on_distinct_sequences(real_data, device, tmp_path, monkeypatch):
+def test_deepdta_on_distinct_sequences(device, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.nn.Dropout, "forward", lambda self, values: values)
-    job = work.deepdta(davis.load(davis.fetch(real_data / "davis", tmp_path)), tmp_path, 1)
+    job = work.deepdta(work.random_pairs(), tmp_path, 1)
     assert_same_losses(plain.deepdta, small_batches(job, 64, 32), device, 0.02)
 
 

@@ -1,9 +1,8 @@
 """Checked downloads that fail with instructions."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-
-import pooch
 
 from endebias.core.errors import EndebiasError, NotSupplied
 
@@ -12,6 +11,8 @@ def download(addresses: Sequence[str], sha256: str, target: Path, dataset: str) 
     """`target`, fetched from the first address that works unless it is there already."""
     if target.exists():
         return checked(target, sha256)
+    import pooch  # A machine with local copies need not have it.
+
     failures = []
     for address in addresses:
         try:
@@ -29,7 +30,8 @@ def download(addresses: Sequence[str], sha256: str, target: Path, dataset: str) 
 
 
 def checked(path: Path, sha256: str) -> Path:
-    found = pooch.file_hash(str(path))
+    with path.open("rb") as file:
+        found = hashlib.file_digest(file, "sha256").hexdigest()
     if found != sha256:
         raise EndebiasError(
             f"Wrong checksum: {path} has SHA-256 {found}, not {sha256}. Delete or replace it."

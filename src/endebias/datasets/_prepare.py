@@ -76,7 +76,8 @@ def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: P
         np.save(folder / "observed.npy", dataset.observed)
     in_test = split == TEST
     tested = np.bincount(dataset.truth.group[in_test.any(axis=0)], minlength=len(dataset.groups))
-    too_small = {} if dataset.published_as else small_groups(tested)  # The papers count them all.
+    as_published = dataset.published_as and dataset.own_split  # The papers count every group.
+    too_small = {} if as_published else small_groups(tested)
     left_out = ", ".join(f"{dataset.groups[group]} ({rows})" for group, rows in too_small.items())
     note = f". Too few test rows to be the worst group: {left_out}" if too_small else ""
     pooled = bool((in_test != in_test[0]).any())
@@ -100,6 +101,11 @@ def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: P
         digest=digest(sorted(folder.iterdir())),
     )
     (folder / "about.json").write_text(about.model_dump_json(indent=1))
+
+
+def no_features(crop: Crop) -> Callable[[list[Path]], np.ndarray]:
+    """Stands in for an encoder where a whole network trains, and nothing reads frozen features."""
+    return lambda paths: np.arange(len(paths))[:, None]
 
 
 def _write_features(features: np.ndarray, training: np.ndarray, model: Model, folder: Path) -> None:

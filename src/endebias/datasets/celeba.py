@@ -75,6 +75,6 @@ def load(files: list[Path]) -> Dataset:
         truth=truth,
         groups=GROUPS,
         split=split,
-        published_as="celeba" if whole else None,
+        published_as="celeba",
         own_split=own_split,
     )

@@ -1,14 +1,17 @@
 """Does END's identifier learn at these settings? Its first epochs, on the validation rows."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
 from sklearn.metrics import roc_auc_score
 
-from endebias.core.data import TRAIN, VALIDATION, Truth
+from endebias.core.data import TEST, TRAIN, VALIDATION, Observed, Truth
 from endebias.core.settings import Strict
 from endebias.end import scf, steps
+from endebias.study.corruptions import Clean, corrupt
 from endebias.study.runs.identifier import in_rare_groups
 from endebias.training.task import Task
 from endebias.training.trainer import Member, Trainer
@@ -25,6 +28,23 @@ class Rehearsal(Strict):
     run: list[str]
     side: PositiveInt  # of images, in pixels
     cases: dict[str, Case]
+
+
+class Slice(Strict):
+    """What the 15-minute slice changes in the sections of `paper`."""
+
+    noise: float = Field(ge=0, lt=1)
+    side: PositiveInt  # of images, in pixels
+    erm: dict[str, Any]
+    jtt: dict[str, Any]
+    identifier: dict[str, Any]
+    end: dict[str, Any]
+
+
+def first_fold(prepared: Path, noise: float, seed: int) -> Observed:
+    split = np.load(prepared / "split.npy")[:1]
+    labels = corrupt(None, Clean.read(prepared), noise, np.random.default_rng(seed))
+    return Observed(np.where(split == TEST, -1, labels), split)
 
 
 def curve(task: Task, settings: steps.Identifier, truth: Truth) -> Iterator[dict[str, float | str]]:
