@@ -36,8 +36,6 @@ class RunInfo(BaseModel):
         }
         return Schedule(**shared).chooses_in_training
 
-    searched_once = chosen_in_training
-
     def describe(self, trial: int) -> str:
         return describe(self.trials[trial])
 
