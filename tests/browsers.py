@@ -71,7 +71,7 @@ class Reviewer:
         return self
 
     def wait(self, condition):
-        return WebDriverWait(self.driver, 120, 0.05).until(lambda _: condition())
+        return WebDriverWait(self.driver, 60, 0.05).until(lambda _: condition())
 
     def problems(self):
         """Scripts' errors, and in Chromium whatever the security policy blocked."""

@@ -18,30 +18,12 @@ from endebias.review.page import evidence
 from endebias.review.page.overview import Overview, Sheet
 from endebias.review.page.render import review_page
 from endebias.review.page.rows import Advice, Rows
-from tests import browsers
 
 HOSTILE = "=<img src=x></td></script><script>document.title='run'</script><!--"
 AUDIT = "audit loans.csv --target repaid --group branch --learner linear --out audit"
 NAME, LABEL = "#evidence h2", "#facts .label"
 
 pytestmark = pytest.mark.xdist_group("browsers")  # so that each starts once
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request, tmp_path_factory):
-    reviewer = browsers.Reviewer(getattr(browsers, request.param), tmp_path_factory.mktemp("saved"))
-    reviewer.resize(1280)
-    yield reviewer
-    reviewer.driver.quit()
-
-
-@pytest.fixture
-def page(browser, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    yield browser
-    problems = browser.problems()
-    browser.run("localStorage.clear()")
-    assert not problems
 
 
 def rows_of(labels=("no", "yes") * 3, classes=("no", "yes"), cells=None, **more):

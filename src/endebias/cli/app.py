@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from endebias.cli import options as o
-from endebias.cli.commands import audit, evaluate, fit, predict
+from endebias.cli.commands import audit, evaluate, fit, predict, review
 from endebias.cli.terminal import reporting_problems
 
 app = typer.Typer(
@@ -36,6 +36,7 @@ def endebias(
 
     \b
     Examples:
+      endebias review loans.csv --target repaid --out work
       endebias audit loans.csv --target repaid --out audit
       endebias fit loans.csv --target repaid --out model
       endebias predict model new.csv --out predictions.csv
@@ -43,7 +44,7 @@ def endebias(
     """
 
 
-for command in (fit.fit, predict.predict, evaluate.evaluate, audit.audit):
+for command in (review.review, fit.fit, predict.predict, evaluate.evaluate, audit.audit):
     app.command(cls=o.Command)(command)
 
 

@@ -48,9 +48,9 @@ class CheckedFile:
             source, lines, decisions, dataset.encoded(source.roles(dataset), source.identifier)
         )
 
-    def with_decisions(self, path: Path) -> Self:
+    def with_decisions(self, path: Path | None) -> Self:
         """These in place of the earlier ones. The file is not read again."""
-        decisions = _matched(self.source, self.lines, path)
+        decisions = _matched(self.source, self.lines, path) if path else None
         old, new = self.dataset, _labelled(self.source, self.lines, decisions)
         if np.array_equal(old.rows, new.rows):
             new = replace(new, table=old.table, roles=old.roles, X=old.X, groups=old.groups)

@@ -24,8 +24,8 @@ class Lines:
 
     def verified(self, name: str) -> Matched:
         """That column, as a decisions file would hold it."""
-        lost = self.table.take(np.arange(0))
-        return Matched(self.table, self.items, lost, self.items.max() + 1, name)
+        none = self.table.take(np.arange(0))
+        return Matched(self.table, self.items, none, self.items.max() + 1, name)
 
     def corrections(self, checked: np.ndarray, classes: Sequence[str]) -> dict[str, dict[int, str]]:
         """The labels that differ from their item's `checked` class. Nobody gains a vote."""

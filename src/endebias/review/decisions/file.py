@@ -4,7 +4,7 @@ Format 2 has the columns `row`, `label`, `checked` and `key`. Format 1 lacks `ke
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -31,9 +31,10 @@ FEWEST_SIGNS = 4  # of lines that together show whether ids mean the same rows
 class Matched:
     lines: Table  # those whose row was found, with every column of the file
     rows: np.ndarray  # each line's position in the data, or its item's number
-    lost: Table  # the other lines
+    lost: Table  # the lines whose row was not
     size: int  # of the data
     column: str = "checked"
+    undecided: Table | None = None  # the lines that were dropped, as they decide nothing
 
     @property
     def checked(self) -> pd.Series:
@@ -68,8 +69,10 @@ def match_decisions(
     if not (lines.match("checked") and (lines.match("key") or lines.match("row"))):
         raise EndebiasError(f"{path} needs the columns row and checked, as the report writes them.")
     names = [str(table.column(name).name) for name in (target, *further_labels)]
-    if not undecided:
-        lines = lines.take(np.flatnonzero(~_undecided(lines, table, names[0])))
+    usual = {lines.match(name): name for name in ("row", "label", "checked", "key", "design")}
+    lines = replace(lines, cells=lines.cells.rename(columns=usual))
+    dropped = _undecided(lines, table, names[0]) & (not undecided)
+    lines, empty = (lines.take(np.flatnonzero(mask)) for mask in (~dropped, dropped))
     items = np.arange(len(table)) if items is None else items
     finder = Finder(table.as_written, names, items)
 
@@ -82,7 +85,12 @@ def match_decisions(
         rows[keyless] = _without_key(lines.take(np.flatnonzero(keyless)), finder, identifier)
     _report_lost(lines, rows, table.path)
     found, lost = (lines.take(np.flatnonzero(mask)) for mask in (rows >= 0, rows < 0))
-    return Matched(found, items[rows[rows >= 0]], lost, items.max() + 1)
+    return Matched(found, items[rows[rows >= 0]], lost, items.max() + 1, undecided=empty)
+
+
+def records(lines: Table | None) -> list[dict[str, str]]:
+    columns = {str(name): as_text(cells) for name, cells in lines.cells.items()} if lines else {}
+    return [dict(zip(columns, line, strict=True)) for line in zip(*columns.values(), strict=True)]
 
 
 def _undecided(lines: Table, table: Table, target: str) -> np.ndarray:

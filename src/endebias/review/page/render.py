@@ -37,10 +37,14 @@ def review_page(
     return _page(title, data, ["offline"], served=False, **parts)
 
 
-def served_page(title: str, rows: Rows, advice: Advice, live: dict[str, Any]) -> str:
+def served_data(rows: Rows, advice: Advice) -> dict[str, Any]:
+    """What stays the same for a whole review."""
+    data = rows_data(rows) | evidence(rows, _priority(rows, advice, None))
+    return data | {"checked": [], "pictures": bool(rows.pictures)}
+
+
+def served_page(title: str, rows: Rows, data: dict[str, Any]) -> str:
     """The same page, which asks its server for pictures and new rounds, and saves there."""
-    data = rows_data(rows) | evidence(rows, _priority(rows, advice, None)) | live
-    data |= {"checked": [], "pictures": bool(rows.pictures)}
     return _page(title, data, ["served", "progress"], served=True, rows=rows, overview=True)
 
 

@@ -5,8 +5,8 @@ const data = JSON.parse(byId("data").textContent);
 const { classes, spelling } = data;
 const labelled = data.labels.some(Boolean);
 const everyRow = data.keys.map((_, row) => row);
-let { advice } = data; // A served page gets new advice with each round.
-let tickets = new Map(data.tickets); // of the rows in the random sample
+let { advice } = data.round ?? data; // A served page gets new advice with each round.
+let tickets = new Map((data.round ?? data).tickets); // of the rows in the random sample
 
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -224,6 +224,12 @@ function drawExamples(section) {
   }
 }
 
+function drawOverview() {
+  const { length } = document.querySelectorAll("#overview .caution");
+  if (byId("overview")) Object.assign(byId("cautions"), { hidden: !length, textContent: length });
+  drawExamples(byId("overview"));
+}
+
 function switchTheme() {
   const { style } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
@@ -272,7 +278,7 @@ function start() {
   readAdvice();
   const last = recall(`${data.storage}-view`);
   offerViews(last?.edition === data.edition ? last : {});
-  drawExamples(byId("overview"));
+  drawOverview();
   listen();
   refill();
   showTab("review");

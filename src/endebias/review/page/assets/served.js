@@ -7,7 +7,7 @@ class OnServer {
   #state = data.state;
   #checked = new Map(data.state.checked);
   #past = []; // of [row, what it was before]
-  #round = data.state.round; // whose advice is on show
+  #round = data.round.number; // whose advice is on show
   #waiting = null; // a newer round, which must not change the row under the reviewer's eyes
   #problem = "";
   #finished = false;
@@ -16,7 +16,7 @@ class OnServer {
   start() {
     const kept = recall(`${data.storage}-past`);
     if (kept?.edition === data.edition) this.#past = kept.past;
-    byId("ask").onclick = () => byId("cue").showModal();
+    byId("ask").onclick = byId("ask-again").onclick = () => byId("cue").showModal();
     byId("cue").onclick = ({ target }) => target.matches("[data-cue]") && inTurn(() => this.#answerCue(target.dataset.cue));
     byId("guide").onclick = () => showTab("progress");
     byId("result").oncancel = (event) => event.preventDefault();
@@ -77,15 +77,17 @@ class OnServer {
   }
 
   draw() {
-    const { busy, trouble, budget } = this.#state;
+    const { busy, trouble, budget, cue } = this.#state;
     Object.assign(byId("unsaved"), { hidden: !this.#problem, textContent: this.#problem });
     Object.assign(byId("trouble"), { hidden: !trouble, textContent: trouble });
     byId("asking").hidden = !this.#asksAboutCue;
+    byId("answered").hidden = !(byId("cue").children.length && cue);
+    byId("answer-given").textContent = `The model ${cue === "off" ? "uses" : "ignores"} the cue that it found.`;
     byId("activity").dataset.state = this.#problem ? "lost" : busy ? "busy" : "saved";
     byId("activity").textContent = this.#problem ? "Not saving" : busy ? "Saved · learning" : "Saved";
     if (queue.search || view().show !== TO_CHECK) return;
     const { size } = this.#checked;
-    byId("tally").textContent = size > budget ? `${count(size)} checked` : `${count(size)} of ${count(budget)} checked`;
+    byId("tally").textContent = size >= budget ? `${count(size)} checked. Finish, or go on.` : `${count(size)} of ${count(budget)} checked`;
     Object.assign(byId("bar"), { max: budget || 1, value: size });
   }
 
@@ -100,7 +102,7 @@ class OnServer {
 
   async #save(row, checked) {
     const began = performance.now();
-    this.#adopt(await this.#ask("decision", { row, checked, ticket: tickets.get(row) ?? "", known: this.#state.version }));
+    this.#adopt(await this.#ask("decision", { row, checked, ticket: tickets.get(row) ?? "" }));
     if (performance.now() - began > POLL) setbacks += 1; // Keys pressed meanwhile were for a row not yet seen.
   }
 
@@ -113,7 +115,8 @@ class OnServer {
   #drawRound({ overview, cue, history }) {
     byId("overview").innerHTML = overview; // The server has escaped users' text.
     if (!byId("cue").open) byId("cue").innerHTML = cue;
-    [byId("overview"), byId("cue")].forEach(drawExamples);
+    drawExamples(byId("cue"));
+    drawOverview();
     drawProgress(history);
   }
 
