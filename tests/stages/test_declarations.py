@@ -44,8 +44,8 @@ def test_a_profile_replaces_the_previous_one_whole(tmp_path):
 
 def test_a_dry_run_in_a_fresh_clone_reaches_every_study(tmp_path):
     checkout = Checkout.new(tmp_path, {})
-    for folder in ("metrics/quick", "plots/quick"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for folder in ("metrics", "plots"):  # A clone has the committed results.
+        shutil.copytree(ROOT / folder, tmp_path / folder, dirs_exist_ok=True)
     planned = checkout.stages_run("dvc repro --dry")
     declared = checkout.run("dvc stage list --all --name-only").replace("@papers", "").split()
     assert {"report", "regression:report", "toys:theory", "input_noise:table1"} < planned
