@@ -12,6 +12,11 @@ Within a stratum they are Dirichlet-multinomial. Two small priors stand beside t
 Spread over many strata, a prior would invent rows of a rare class, all of them mistakes. So in half
 of the draws a class gets nothing that is mere guesswork, and in the other half twice as much.
 
+Random weights on n checks give their mean a variance of p(1 − p)/(n + 1), where the unbiased one
+has n − 1. Strata have few checks each, so that would make every sum of them too sure. The weights'
+variance is raised by that ratio, as in Rao and Wu's (1988) bootstrap for stratified samples.
+A lone check has no variance to raise, and leaves that to the priors.
+
 The strata are those of the models and groups being scored. If the sample was drawn for others, a
 stratum's checks have unequal weights, and count for their effective number (Kish's).
 """
@@ -80,7 +85,9 @@ class Strata:
         leaning = self._leaning(classes, shares > 0, rng) if self.skipped.any() else 0
         found, lent = found + self.skipped * leaning, lent + self.skipped_lent * leaning
         # A check has one random weight in its stratum and the pool, or it would count twice.
-        weighed = rng.gamma(found, size=classes.shape)
+        checks = self.found.sum(axis=1, keepdims=True)
+        worth = np.where(checks.round() > 1, (checks - 1) / (checks + 1), 1)
+        weighed = rng.gamma(worth * found, size=classes.shape) / worth
         pooled = self._pooled(weighed * lent / found.clip(1e-9), roles)
         pooled = _normalised(pooled + rng.gamma(JEFFREYS * self.possible, size=pooled.shape))
         block = numbered(lines, self.kinds)
