@@ -110,3 +110,170 @@ def test_predict_and_evaluate_cut_a_saved_model_at_the_same_point(point, cli):
     assert ((written.prediction == flag) == (chance > cut)).all()
     cli(f"evaluate --flag {flag} {point} --against p.csv --out scores.csv", model, data)
     assert not pd.read_csv("scores.csv").difference.any()
+
+
+def saved(**tables):
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(f"{name}.csv", index=False)
+
+
+def written(cli, line):
+    cli(f"evaluate {line} --out scores.json")
+    return json.loads(Path("scores.json").read_text())
+
+
+def test_the_answer_comes_first_and_fits_a_screen(cli):
+    c = case(3000, classes=5)
+    data = {"y": c.y, "site": np.arange(3000) % 6}
+    saved(test=data, ours={"prediction": c.model}, theirs={"prediction": c.rival})
+    lines = cli(f"{LINE} --task classification").out.splitlines()
+    assert lines[0] == "ours.csv is better than theirs.csv, if the labels are right."
+    assert len(lines) <= 24
+
+
+ROWS = np.arange(60)
+IDS = {"loan_id": [f"{row * 7:05}" for row in ROWS]}
+PEOPLE = {"patient_id": ROWS // 3, "visit": ROWS % 3}
+
+
+def shuffled(cli, ours, theirs, status=0):
+    y = NAMES[case(60).y]
+    saved(test=ours | {"y": y})
+    lines = pd.DataFrame(theirs | {"prediction": y}).sample(frac=1, random_state=0)
+    lines.to_csv("p.csv", index=False)
+    return cli("evaluate p.csv test.csv --target y", status=status)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (IDS, IDS),
+        (IDS, {"loan_id": ROWS * 7}),
+        (IDS, {"Loan ID": ROWS * 7.0}),
+        (IDS, {"id": IDS["loan_id"]}),
+        (IDS, {"reference": IDS["loan_id"], "model_id": "v2"}),
+        ({"email": [f"{row}@a" for row in ROWS]}, {"id": [f"{row}@a" for row in ROWS]}),
+        ({"x": ROWS / 7}, {"x": ROWS / 7}),
+        ({"": ROWS}, {"": ROWS}),
+        (PEOPLE, PEOPLE),
+    ],
+)
+def test_predictions_are_matched_by_their_ids(ours, theirs, cli):
+    assert "Accuracy: 1.000" in shuffled(cli, ours, theirs).out
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "message"),
+    [
+        (IDS, {"loan_id": ROWS * 7 + 7}, "has no line under 'loan_id'"),
+        (IDS, {"id": ROWS + 900}, "cannot be matched"),
+        ({"x": ROWS / 7}, IDS, "cannot be matched"),
+        ({"x": ROWS / 7}, {"": ROWS}, "cannot be matched"),
+        ({"id": ROWS + 1}, {"rank": ROWS + 1}, "cannot be matched"),
+        (PEOPLE, {"patient_id": ROWS // 3}, "does not tell all rows apart"),
+        ({"site": ROWS % 2}, {"site": ROWS % 2}, "does not tell all rows apart"),
+    ],
+)
+def test_predictions_that_cannot_be_matched_are_refused(ours, theirs, message, cli):
+    assert message in shuffled(cli, ours, theirs, status=1).err
+
+
+@pytest.mark.parametrize(
+    "extra", [{"": ROWS * 3}, {"id": ROWS}, {"score": ROWS / 7}, {"run_id": 5}]
+)
+def test_other_columns_leave_predictions_in_their_order(extra, cli):
+    y = NAMES[case(60).y]
+    saved(test={"x": ROWS % 5, "y": y}, p=extra | {"prediction": y})
+    assert written(cli, "p.csv test.csv --target y")["all"]["accuracy"] == 1
+
+
+def test_predictions_for_more_rows_serve_for_some(cli):
+    y = NAMES[case(60).y]
+    saved(test=pd.DataFrame(IDS | {"y": y})[::2], p=IDS | {"prediction": y})
+    assert written(cli, "p.csv test.csv --target y")["all"]["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "lines", "expected"),
+    [
+        ("k,y\n1,+\n2,-\n3,+\n4,-", "+\n-\n+\n-", "Accuracy: 1.000"),
+        ("k,y\n1,a\n2,\n3,b\n4,a", "a\n\nb\na", "Accuracy: 1.000"),
+        ("k,y\n1,a\n2,b\n3,b\n4,a", "a\n\nb\n\nb\n\na", "Accuracy: 1.000"),
+        ("k,y\n1,a\n2,b\n3,b\n4,a", "a\n\nb\na", "line 3, column 'prediction': '' is missing"),
+        ("y\na\nb\n\na", "a\n\nb\na", "blank lines in different places"),
+    ],
+)
+def test_blank_lines_and_dashes_shift_no_prediction(labels, lines, expected, cli):
+    Path("test.csv").write_text(labels)
+    Path("p.csv").write_text(f"prediction\n{lines}")
+    said = cli("evaluate p.csv test.csv --target y", status=int("Accuracy" not in expected))
+    assert expected in said.out + said.err
+
+
+@pytest.mark.parametrize(("column", "option"), [("patient_id", ""), ("who", "--fold-by who")])
+def test_thirty_people_count_as_thirty(column, option, cli):
+    c, rows = case(30), np.arange(30).repeat(40)
+    saved(test={column: rows, "y": NAMES[c.y[rows]]}, p={"prediction": NAMES[c.model[rows]]})
+    found, expected = written(cli, f"p.csv test.csv --target y {option}"), evaluate(c.y, c.model)
+    assert found["people"] == {"column": column, "count": 30}
+    assert found["all"]["low"] == pytest.approx(expected.table.low[0])
+
+
+def test_a_model_brings_its_people_and_hides_its_label_columns(cli):
+    c = case(200)
+    odd = np.where(np.arange(200) < 120, NAMES[c.rival], "")
+    saved(
+        data={
+            "who": np.arange(200) // 4,
+            "x": c.y + np.arange(200) / 99,
+            "y": NAMES[c.y],
+            "bob": odd,
+        }
+    )
+    cli("fit data.csv --target y --labels bob --fold-by who --learner linear --out model")
+    assert written(cli, "model data.csv")["people"] == {"column": "who", "count": 50}
+    cli("evaluate model data.csv --sample check --budget 9")
+    assert "bob" not in Path("check/report.html").read_text()
+
+
+def test_the_page_hides_what_gives_the_label_away_and_no_more(cli):
+    c, rows = case(300), np.arange(300)
+    y = NAMES[c.y]
+    hidden = {
+        "second_opinion": NAMES[c.model],
+        "audited": np.where(rows < 4, NAMES[1 - c.y], ""),
+        "all_votes": [f"{a}|{a}|{b}" for a, b in zip(y, NAMES[c.rival], strict=True)],
+        "source_file": [f"{label}/{row}.txt" for row, label in enumerate(y)],
+        "recoded": c.y + 1,
+    }
+    shown = {"owns_home": NAMES[rows % 2], "salary": rows + 50 * c.y}
+    shown["remark"] = [f"the caller said {label} when we asked about it" for label in y]
+    saved(test=hidden | shown | {"y": y}, p={"prediction": y})
+    cli("evaluate p.csv test.csv --target y --sample check --budget 20")
+    page = Path("check/report.html").read_text()
+    assert [name for name in hidden | shown if f'"{name}"' in page] == [*shown]
+
+
+def test_a_quantitys_sample_keeps_its_digits_and_hides_other_readings(cli):
+    y = np.random.default_rng(0).normal(1e6, 1e4, 100).round(2)
+    saved(test={"x": np.arange(100) % 7, "in_cents": 100 * y, "y": y}, p={"prediction": y + 5})
+    cli("evaluate p.csv test.csv --target y --sample check --budget 20")
+    assert "in_cents" not in Path("check/report.html").read_text()
+    done = pd.read_csv("check/decisions.csv").assign(checked=lambda lines: y[lines.row])
+    saved(done=done)
+    cli("evaluate p.csv test.csv --target y --sample check --budget 20 --decisions done.csv")
+    found = written(cli, "p.csv test.csv --target y --decisions check/decisions.csv")
+    assert (found["all"]["mse"], found["checks"]["sampled"]) == (pytest.approx(25), 20)
+
+
+def test_a_models_own_file_costs_what_it_does_or_is_refused(cli):
+    model, data = TESTS / "released/6916433/linear", TESTS / "released/inputs/train.csv"
+    line = "evaluate --target income --flag >50K --cost-ratio 3 --out scores.json"
+    costs = []
+    for shares, status in (("balanced", 1), ("real", 0)):
+        cli(f"predict --shares {shares} --out p.csv", model, data)
+        assert ("--shares real" in cli(line, "p.csv", data, status=status).err) == status
+    for scored in ("p.csv", model):
+        cli(line, scored, data)
+        costs.append(json.loads(Path("scores.json").read_text())["operating_point"]["cost"])
+    assert costs[0] == costs[1]

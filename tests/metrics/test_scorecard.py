@@ -139,3 +139,53 @@ def test_series_are_matched_by_index():
 def test_bad_arguments(predictions, options, message):
     with pytest.raises(EndebiasError, match=message):
         evaluate(["a", "b", "b"], predictions, **options)
+
+
+@pytest.mark.parametrize("sites", [None, np.arange(300) % 3])
+def test_a_class_is_never_too_small_to_be_the_worst(sites):
+    y = 1 * (np.arange(300) < 20)
+    result = evaluate(y, 0 * y, sites, against=np.roll(y, 2))
+    assert result.worst_group.estimate == 0
+    assert "'1'" in result.verdict.worse_for
+    assert result.as_json()["difference"]["worst_group"]["high"] < 0
+
+
+def test_a_group_counts_though_each_of_its_classes_is_small_and_a_small_cell_does_not():
+    y, site = np.arange(1050) % 5, np.repeat(["big", "thin", "tiny"], [1000, 45, 5])
+    wrong = (site == "tiny") | (site == "thin") & (np.arange(1050) % 3 > 0)
+    worst = evaluate(y, (y + wrong) % 5, site, task="classification").as_json()["worst"]
+    assert (worst["group"], worst["label"]) == ("thin", "(all)")
+    assert worst["accuracy"] == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("kind", ["classes", "cost", "quantity"])
+def test_copies_of_a_persons_row_settle_nothing(kind):
+    c, people = case(30, wrong=0, rival=0.2), np.arange(30).repeat(50)
+    noise = np.random.default_rng(0).normal(size=(3, 30)) * (kind == "quantity")
+    y, ours, theirs = (np.array([c.y, c.model, c.rival]) + noise)[:, people]
+    given = {"against": theirs, "cost_ratio": 2 if kind == "cost" else None}
+    assert evaluate(y, ours, **given).verdict.outcome != "too close"
+    result = evaluate(y, ours, groups=people, **given)
+    assert result.verdict.outcome == "too close"
+    once = evaluate(y[::50], ours[::50], **given | {"against": theirs[::50]})
+    columns = ["low", "high", "difference_low", "difference_high"]
+    np.testing.assert_allclose(result.table[columns], once.table[columns], atol=1e-6)
+
+
+def test_balanced_probabilities_are_refused_only_for_costs():
+    rng = np.random.default_rng(0)
+    chance = rng.beta(1, 6, 1000)
+    y, real = rng.random(1000) < chance, np.c_[1 - chance, chance]
+    balanced = softmax(np.log(real / real.mean(axis=0)), axis=1)
+    with pytest.raises(EndebiasError, match="equally common"):
+        evaluate(y, real, against=balanced, cost_ratio=4)
+    assert not evaluate(y, real, against=balanced, flag_share=0.1).table.difference.any()
+
+
+def test_frames_are_matched_by_their_ids():
+    c = case(100)
+    ours = pd.DataFrame({"loan_id": np.arange(100) + 500, "prediction": c.model})
+    backwards = ours[::-1].reset_index(drop=True)
+    assert not evaluate(c.y, ours, against=backwards).table.difference.any()
+    y = pd.Series(c.model, ours.loan_id)
+    assert evaluate(y, backwards).table.accuracy[0] == 1

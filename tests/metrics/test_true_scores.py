@@ -6,8 +6,12 @@ from scipy.special import expit
 from sklearn import metrics
 
 from endebias import EndebiasError, evaluate
+from endebias.data.attributes import Coded
 from endebias.metrics.eval_set import EvalSet, Predictions
 from endebias.metrics.sample import design
+from endebias.metrics.sample.checks import Checks, next_sample
+from endebias.metrics.sample.strata import Strata
+from endebias.metrics.true_scores import true_score, wrong_share
 from tests.metrics.cases import case, reviewed
 
 
@@ -177,3 +181,57 @@ def test_the_checks_that_it_asks_for_often_settle_it(monkeypatch):
     assert len(settled) > 2
     assert settled.count("better") >= len(settled) / 2
     assert "worse" not in settled
+
+
+def test_many_strata_with_few_checks_each_give_the_samples_own_spread():
+    c = case(4000, wrong=0.3)
+    given = c.y, c.model, np.arange(4000) % 10
+    estimates, widths = [], []
+    for seed in range(60):
+        data = EvalSet(
+            c.y, ["0", "1"], Coded("site", [*"0123456789"], given[2]), [Predictions(c.model)]
+        )
+        rows, tickets = next_sample(data, None, 160, seed)
+        checks = Checks.of(data, np.where(np.isin(range(4000), rows), c.truth, -1), rows, tickets)
+        estimates.append(Strata(data, checks).expected()[np.arange(40), np.arange(40) % 2].sum())
+        if seed < 3:
+            widths.append(np.ptp(true_score(data, checks)[1:]))
+    assert 0.9 < np.mean(widths) / (3.92 * np.std(estimates) / 4000) < 1.5
+
+
+@pytest.mark.parametrize("quantity", [False, True])
+def test_the_share_of_wrong_labels_narrows_over_rounds(quantity):
+    c, rows, tickets, checks, widths = case(), [], [], None, []
+    data = EvalSet(c.y, [] if quantity else ["0", "1"], None, [Predictions(c.model)])
+    for _ in range(3):
+        new = next_sample(data, checks, 80, 0)
+        rows, tickets = [*rows, *new[0]], [*tickets, *new[1]]
+        checked = np.where(np.isin(range(1500), rows), c.truth, np.nan if quantity else -1)
+        share = wrong_share(data, checks := Checks.of(data, checked, rows, tickets))
+        widths.append(share.high - share.low)
+        assert abs(share.estimate - (c.y != c.truth).mean()) < 0.75 * widths[-1]  # 3 errors
+    assert widths[2] < 0.75 * widths[0]
+
+
+@pytest.mark.parametrize("done", [200, 80])
+def test_a_sample_reverses_a_quantitys_verdict_and_holds_its_true_error(done):
+    rng = np.random.default_rng(0)
+    truth, site = rng.normal(100, 20, 2000), np.arange(2000) % 10 == 0
+    y = truth * np.where(rng.random(2000) < 0.05, 10, 1)
+    ours, theirs = truth + rng.normal(0, 5 + 5 * site), 1.45 * truth
+    assert evaluate(y, ours, against=theirs).verdict.sentence.endswith("if the labels are right.")
+    true, held = evaluate(truth, ours, site).table.mse, []
+    for seed in range(20):
+        sample = evaluate(y, ours, site, against=theirs, random_state=seed).to_check(200)
+        sample["checked"] = pd.Series(truth[sample.row[:done]])
+        result = evaluate(y, ours, site, against=theirs, decisions=sample)
+        held += [*true.between(result.table.low, result.table.high)]
+        assert result.verdict.outcome == "better"
+    assert np.mean(held) > 0.88
+
+
+def test_with_every_value_checked_the_error_is_exact():
+    y, truth, ours = np.random.default_rng(0).normal(size=(3, 60))
+    sample = evaluate(y, ours).to_check(60)
+    line = evaluate(y, ours, decisions=sample.assign(checked=truth[sample.row])).table.iloc[0]
+    assert [line.mse, line.low, line.high] == pytest.approx([np.mean((ours - truth) ** 2)] * 3)

@@ -1,109 +1,127 @@
-"""An evaluation, as text."""
+"""An evaluation in about a screen: the answer, the next step, and the lines that matter most."""
 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
 from endebias.cli.terminal import printable, say
 from endebias.core.notices import counted, listed
 from endebias.metrics.evaluation import Evaluation
+from endebias.metrics.files import Files
 from endebias.metrics.scorecard import ALL, Scorecard
-from endebias.metrics.scores import FEWEST_ROWS
-from endebias.metrics.verdict import named
+from endebias.review.sample import DECISIONS, PAGE
 
-EXTRAS = {
-    "precision": "precision",
-    "recall": "recall",
-    "auc": "AUC",
-    "log_loss": "log loss",
-    "calibration_error": "calibration error",
+MOST_LINES = 9
+OUTCOMES = {
+    "better": "is better than",
+    "worse": "is worse than",
+    "trade": "is better in some ways and worse in others than",
+    "too close": "cannot yet be told from",
 }
-MOST_NAMED = 10
 
 
-def show(result: Evaluation, model: str, rival: str = "") -> None:
-    card, found = Scorecard(result.table), result.as_json()
-    style = ".3f" if card.score == "accuracy" else ".4g"
-    if "too_rare" in card.lines:
-        say(*_basis(found["checks"]), "")
-    extras = {key: (name, ".3f") for key, name in EXTRAS.items() if key in card.lines}
-    first = {"count": ("count", ","), card.score: (card.score, style), "": ("95% interval", style)}
-    say(*_table(card, first | extras))
-    if card.keys:
-        say("", *_worst(card, found, style))
-    for label, gap in found["gap_intervals"].items():
-        within = "all rows" if label == ALL else repr(label)
-        alone = gap["low"] is None and not gap["estimate"]
-        size = "only one group has rows enough" if alone else _with_interval(gap, style)
-        say(f"Gap in {card.score} between groups, for {within}: {size}")
-    say(*_operating(found, model))
-    if not result.verdict:
-        return
-    columns = {card.score: (card.score, style), "against": ("rival's", style)}
-    change = {
-        "difference": ("difference", f"+{style}"),
-        "difference_": ("95% interval", f"+{style}"),
-    }
-    say("", f"{model} against its rival, {rival}:", *_table(card, columns | change), "")
-    say(*_operating(found["against"], rival))
-    for key, name in (("cost", "cost a row"), ("worst_group", "each model's worst group")):
-        if key in found["difference"]:
-            say(f"Difference in {name}: {_with_interval(found['difference'][key], f'+{style}')}")
-    say("", result.verdict.sentence)
-
-
-def _table(card: Scorecard, columns: dict[str, tuple[str, str]]) -> list[str]:
-    """Each column has a heading and a style. One that the lines lack is the prefix of bounds."""
-
-    def cell(line: dict[str, Any], key: str, style: str) -> str:
-        values = [line[key]] if key in line else [line[f"{key}low"], line[f"{key}high"]]
-        return "" if pd.isna(values).any() else " to ".join(f"{v:{style}}" for v in values)
-
-    lines = [
-        [printable(line[key]) for key in card.keys]
-        + [cell(line, key, style) for key, (_, style) in columns.items()]
-        for line in card.lines.to_dict("records")
-    ]
-    header = [*card.keys, *(heading for heading, _ in columns.values())]
-    align = ["left"] * len(card.keys) + ["right"] * len(columns)
-    return tabulate(lines, header, colalign=align, disable_numparse=True).split("\n")
-
-
-def _basis(checks: dict[str, int]) -> Iterator[str]:
-    others = f", and {checks['known']:,} checked otherwise" if checks["known"] else ""
-    yield (
-        f"True scores on these rows, estimated from a sample of "
-        f"{counted(checks['sampled'], 'checked row')}{others}. Labels are true classes."
+def show_sample(files: Files, rows: int) -> None:
+    assert files.sample
+    say(
+        f"Wrote {counted(rows, 'row')} to check. Give each its true label, in order, in "
+        f"{files.sample / PAGE} or under checked in {files.sample / DECISIONS}.",
+        "Then give that file, or the page's download, as --decisions. You may stop at any row.",
     )
-    if checks["skipped"]:
+
+
+def show(result: Evaluation, files: Files) -> None:
+    card, found, verdict = Scorecard(result.table), result.as_json(), result.verdict
+    style = ".3f" if card.score == "accuracy" else ".4g"
+    if verdict:
+        model, rival = files.models
+        caveat = ", if the labels are right" * result.believes_labels
+        say(f"{model} {OUTCOMES[verdict.outcome]} {rival}{caveat}.")
+    say(*_headlines(card, found, style), *_operating(found, files, style))
+    say(*_next_step(result, found), "")
+    if card.keys:
+        say(*_table(card, style))
+    if files.out:
+        say(f"Wrote all the scores to {files.out}")
+    else:
+        say("--out scores.json or scores.csv has every line, with further scores.")
+    if verdict:
+        say("", verdict.sentence)
+
+
+def _headlines(card: Scorecard, found: dict[str, Any], style: str) -> Iterator[str]:
+    line, worst = found["all"], found["worst"]
+    name = "accuracy" if card.score == "accuracy" else "mean squared error"
+    score = _with_interval(line | {"estimate": line[card.score]}, style)
+    rows = counted(line["count"], "row")
+    if people := found.get("people"):
+        rows += f" that share {people['count']:,} values of {people['column']!r}"
+    if "too_rare" in line:
+        yield f"True {name}: {score} on {rows}, by a sample of {found['checks']['sampled']:,}"
+    else:
+        yield f"{name.capitalize()}: {score} on {rows}"
+    if "against" in found:
+        change = _with_interval(found["difference"][card.score], f"+{style}")
+        yield f"The rival's: {line['against']:{style}}, a difference of {change}"
+    if worst:
+        names, rows = listed(worst[key] for key in card.keys), counted(worst["count"], "row")
+        yield f"Worst: {names}, {_with_interval(found['worst_group'], style)} on {rows}"
+    if line.get("auc") is not None:
         yield (
-            f"The review skipped {counted(checks['skipped'], 'row')}. Skipping is not random, so "
-            "the intervals allow for any class in those. Checking them would narrow the intervals."
+            f"AUC {line['auc']:.3f}, log loss {line['log_loss']:.3f}, "
+            f"calibration error {line['calibration_error']:.3f}"
         )
+    if (gap := found["gap_intervals"].get(ALL)) and gap["low"] is not None:
+        yield f"Gap between the best and the worst group: {_with_interval(gap, style)}"
 
 
-def _worst(card: Scorecard, found: dict[str, Any], style: str) -> Iterator[str]:
-    worst, lines = found["worst"], card.lines
-    rows, names = counted(worst["count"], "row"), listed(worst[key] for key in card.keys)
-    yield f"Worst: {names}, {card.score} {worst[card.score]:{style}} on {rows}"
-    yield f"The worst group, whichever it is: {_with_interval(found['worst_group'], style)}"
-    if worst["count"] >= FEWEST_ROWS > lines["count"].min():
-        yield f"Groups of under {FEWEST_ROWS} rows are too small to count as the worst."
-    if "too_rare" in lines and len(rare := lines.index[lines.too_rare]):
-        more = f" and {len(rare) - MOST_NAMED:,} more" * (len(rare) > MOST_NAMED)
-        names = ", ".join(named(card, line) or "all rows" for line in rare[:MOST_NAMED])
-        yield f"Too rare to measure with these checks: {names}{more}."
+def _operating(found: dict[str, Any], files: Files, style: str) -> Iterator[str]:
+    for model, scores in zip(files.models, (found, found.get("against", {})), strict=False):
+        if point := scores.get("operating_point"):
+            cost = f", at a cost of {point['cost']:{style}} a row" if "cost" in point else ""
+            yield f"{model} flags {point['flagged']:.1%} of the rows as {point['flag']!r}{cost}."
 
 
-def _operating(found: dict[str, Any], model: str) -> Iterator[str]:
-    if point := found.get("operating_point"):
-        cost = f", at a cost of {point['cost']:.3f} a row" if "cost" in point else ""
-        yield f"{model} flags {point['flagged']:.1%} of the rows as {point['flag']!r}{cost}."
+def _next_step(result: Evaluation, found: dict[str, Any]) -> Iterator[str]:
+    if result.believes_labels:
+        yield "Next: these scores believe the labels. For true ones, add --sample DIR and check it."
+    elif skipped := found["checks"]["skipped"]:
+        yield f"Next: check the {counted(skipped, 'row')} that the review skipped."
+    elif result.verdict and (more := result.verdict.more_checks):
+        yield f"Next: to draw more rows, add --sample DIR --budget {more}."
 
 
-def _with_interval(score: dict[str, float | None], style: str) -> str:
+def _table(card: Scorecard, style: str) -> Iterator[str]:
+    """All rows, then the worst lines. One too small to count comes after those that do."""
+    lines, (candidates, counts) = card.lines, card.candidates()
+    order = np.lexsort((card.sign * lines[card.score], ~lines.index.isin(candidates[counts])))
+    shown = lines if len(lines) <= MOST_LINES else lines.loc[[0, *order[order > 0]][:MOST_LINES]]
+
+    def ends(line: dict[str, Any], prefix: str, style: str) -> str:
+        low, high = line[f"{prefix}low"], line[f"{prefix}high"]
+        return "" if pd.isna([low, high]).any() else f"{low:{style}} to {high:{style}}"
+
+    def cells(line: dict[str, Any]) -> Iterator[tuple[str, str]]:
+        yield from ((key, printable(line[key])) for key in card.keys)
+        yield "count", f"{line['count']:,}"
+        yield card.score, f"{line[card.score]:{style}}" + "*" * line.get("too_rare", False)
+        yield "95% interval", ends(line, "", style)
+        if "against" in line:
+            yield "rival's", f"{line['against']:{style}}"
+            yield "difference", ends(line, "difference_", f"+{style}")
+
+    rows = [dict(cells(line)) for line in shown.to_dict("records")]
+    align = ["left" if name in card.keys else "right" for name in rows[0]]
+    yield from tabulate(rows, "keys", colalign=align, disable_numparse=True).split("\n")
+    if len(shown) < len(lines):
+        yield f"These are the worst {len(shown) - 1} of {len(lines) - 1:,} lines."
+    if "too_rare" in shown and shown.too_rare.any():
+        yield "* Too rare to measure with these checks."
+
+
+def _with_interval(score: dict[str, Any], style: str) -> str:
     text = f"{score['estimate']:{style}}"
     if score["low"] is None or score["high"] is None:
         return text

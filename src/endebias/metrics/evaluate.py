@@ -13,8 +13,9 @@ from endebias.data.formats.per_row import in_order, per_row, with_index
 from endebias.data.labels import quantities
 from endebias.data.table import Table
 from endebias.metrics.evaluation import Evaluation
-from endebias.metrics.operating import operating_point
-from endebias.metrics.reading import PredictionsTable, read_checks, read_eval_set
+from endebias.metrics.operating import Flagging
+from endebias.metrics.predictions import PredictionsTable, is_prediction, matched
+from endebias.metrics.reading import Columns, evaluation_of
 from endebias.review.decisions.file import Matched
 
 
@@ -24,6 +25,7 @@ def evaluate(
     sensitive_features: Any = None,
     *,
     against: Any = None,
+    groups: Any = None,
     decisions: pd.DataFrame | None = None,
     flag: Any = None,
     flag_share: float | None = None,
@@ -33,62 +35,86 @@ def evaluate(
 ) -> Evaluation:
     """Score any model by group. With a checked sample, estimate its true scores from wrong labels.
 
-    `predictions`, and a rival's as `against`, are a class or a quantity for each row of `y`; or
-    probabilities, with a column for each class in sorted order; or a frame whose columns are named
-    by class, or as `endebias predict` names them. `decisions` has a `row`, its position in `y`,
-    and its `checked` class. `flag` names a class to predict for the likeliest `flag_share` of the
-    rows, or wherever that is cheapest if missing it costs `cost_ratio` times another mistake.
+    Parameters
+    ----------
+    y : the label of each row, a class or a quantity.
+    predictions : a class or a quantity for each row; or probabilities, with a column for each
+        class in sorted order; or a frame whose columns are named by class, or as `endebias
+        predict` names them.
+    sensitive_features : one column or several, whose values are the groups to score.
+    against : a rival's predictions, to compare with on the same rows.
+    groups : each row's person, site or period. Rows that share one are not independent, and the
+        intervals and the verdict allow for that.
+    decisions : a frame from `to_check`, with the true label of each `row` under `checked`. A `row`
+        is a position in `y`.
+    flag : the class to predict for `flag_share` or `cost_ratio`. By default it is 1, yes or true.
+    flag_share : flag this share of the rows, those in which the class is likeliest.
+    cost_ratio : flag where that is cheapest, if a miss costs this many other mistakes.
+    task : "classification" or "regression", if a target of numbers could be either.
+    random_state : seeds the sample, and the intervals that come from random draws.
 
-    >>> sample = evaluate(y, ours, region, against=theirs).to_check(200)
-    >>> sample["checked"] = ...  # the true class of each sample.row, from the top down
-    >>> result = evaluate(y, ours, region, against=theirs, decisions=sample)
-    >>> result.table, result.worst_group, result.verdict.sentence
+    >>> truth = np.arange(1000) % 2
+    >>> y = np.where(np.arange(1000) % 5 == 0, 1 - truth, truth)  # A fifth are wrong.
+    >>> float(evaluate(y, truth).table.accuracy[0])
+    0.8
+    >>> sample = evaluate(y, truth).to_check(100)
+    >>> sample["checked"] = truth[sample.row]
+    >>> float(evaluate(y, truth, decisions=sample).table.accuracy[0].round(2))
+    1.0
     """
     if task not in (None, "classification", "regression"):
         raise EndebiasError(f"task is 'classification' or 'regression', not {task!r}.")
     if np.ndim(y) != 1 or not len(y):
         raise EndebiasError(f"y needs a label for each row, not shape {np.shape(y)}.")
-    index = with_index(y, predictions, sensitive_features, against)[1]
+    index = with_index(y, predictions, sensitive_features, against, groups)[1]
     labels = pd.Series(per_row("y", y, index, (1,))).infer_objects()
-    columns = {"y": labels}
+    cells = {"y": labels}
     if sensitive_features is not None:
-        groups = per_row("sensitive_features", sensitive_features, index, (1, 2))
-        for number, cells in enumerate(groups.reshape(len(index), -1).T, 1):
-            columns[f"sensitive feature {number}"] = pd.Series(cells).infer_objects()
-    data = _table("y", pd.DataFrame(columns))
+        features = per_row("sensitive_features", sensitive_features, index, (1, 2))
+        for number, values in enumerate(features.reshape(len(index), -1).T, 1):
+            cells[f"sensitive feature {number}"] = pd.Series(values).infer_objects()
+    columns = Columns("y", [*cells][1:], task, fold_by=None if groups is None else "groups")
+    if groups is not None:
+        cells["groups"] = pd.Series(per_row("groups", groups, index, (1,))).infer_objects()
+    data = _table("y", pd.DataFrame(cells))
 
     given = {"predictions": predictions} | ({} if against is None else {"against": against})
-    models = [_predictions(name, values, labels, index) for name, values in given.items()]
-    scored, rows = read_eval_set(data, "y", [*columns][1:], task, models)
-    checked = None if decisions is None else read_checks([_matched(decisions, data)], scored, rows)
-    point = operating_point(
-        scored.classes, None if flag is None else str(flag), flag_share, cost_ratio
-    )
-    return Evaluation(scored, rows, checked, point, random_state)
+    tables = [_predictions(name, values, labels, index) for name, values in given.items()]
+    ids = _ids(index, tables)
+    models = [PredictionsTable.of(matched(table, ids)) for table in tables]
+    lines = [] if decisions is None else [_matched(decisions, data)]
+    flagging = Flagging(None if flag is None else str(flag), flag_share, cost_ratio)
+    return evaluation_of(data, columns, models, lines, flagging, random_state)
 
 
 def _table(name: str, frame: pd.DataFrame) -> Table:
     return replace(frame_table(frame), path=Path(name))
 
 
-def _predictions(name: str, values: Any, labels: pd.Series, index: pd.Index) -> PredictionsTable:
+def _ids(index: pd.Index, tables: list[Table]) -> Table:
+    """What names the rows: the index, if a frame has it as a column, or else a frame's own ids."""
+    if any(table.match(str(index.name)) for table in tables):
+        return _table("the index of y", index.to_frame(index=False))
+    return next((t for t in tables if not all(map(is_prediction, t.cells))), tables[0])
+
+
+def _predictions(name: str, values: Any, labels: pd.Series, index: pd.Index) -> Table:
     values = in_order(name, values, index)
     array = per_row(name, values, index, (1, 2))
     if isinstance(values, pd.DataFrame) and not isinstance(values.columns, pd.RangeIndex):
-        names = [str(column).lower() for column in values]
-        named = any(column == "prediction" or column.startswith("p_") for column in names)
-        if named or len(names) > 1:
-            return PredictionsTable.of(_table(name, values if named else values.add_prefix("p_")))
+        named = any(is_prediction(str(column)) for column in values)
+        if named or values.shape[1] > 1:
+            return _table(name, values if named else values.add_prefix("p_"))
     if array.size == len(index):
         cells = pd.Series(array.ravel(), name="prediction").infer_objects()
-        return PredictionsTable.of(_table(name, cells.to_frame()))
+        return _table(name, cells.to_frame())
     classes = labels.dropna().convert_dtypes().drop_duplicates().sort_values().tolist()
     if array.shape[1] != len(classes):
         raise EndebiasError(
             f"{name} has {array.shape[1]} columns, and y has {len(classes)} classes. Name the "
             "columns: pandas.DataFrame(probabilities, columns=model.classes_)."
         )
-    return PredictionsTable.of(_table(name, pd.DataFrame(array, columns=classes).add_prefix("p_")))
+    return _table(name, pd.DataFrame(array, columns=classes).add_prefix("p_"))
 
 
 def _matched(decisions: Any, data: Table) -> Matched:

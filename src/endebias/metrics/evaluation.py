@@ -2,6 +2,8 @@
 
 from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from endebias.metrics.eval_set import EvalSet, numbered
 from endebias.metrics.intervals import Interval
 from endebias.metrics.operating import OperatingPoint
 from endebias.metrics.sample.checks import Checks, next_sample
-from endebias.metrics.scorecard import Scorecard
+from endebias.metrics.scorecard import Scorecard, write_scores
 from endebias.metrics.squared_errors import SquaredErrors
 from endebias.metrics.tallies import Tallies, mean_cost
 from endebias.metrics.verdict import Verdict, judge
@@ -33,8 +35,10 @@ class Evaluation:
         checks: Checks | None,
         point: OperatingPoint | None,
         seed: int,
+        people: str | None = None,
     ) -> None:
-        """`positions` are those of the scored rows in the user's data."""
+        """`positions` are the scored rows' in the user's data, and `people` its units' column."""
+        self.classes, self._people = data.classes, people
         self._data, self._positions, self._point = _at(point, data), positions, point
         self._checks, self._seed = checks, seed
         if checks or len(data.models) > 1:
@@ -56,13 +60,18 @@ class Evaluation:
 
     @property
     def worst_group(self) -> Interval:
-        """The score of the worst cell of 25 rows or more, as (estimate, low, high)."""
+        """The score of the worst class, or group or cell of 25 rows, as (estimate, low, high)."""
         return Interval(*map(float, self._cards[0].worst_group()))
 
     @property
     def gaps(self) -> dict[str, Interval]:
         """The best group's score less the worst's, in all rows and within each class."""
         return {key: Interval(*map(float, gap)) for key, gap in self._cards[0].gaps().items()}
+
+    @property
+    def believes_labels(self) -> bool:
+        """Whether the scores take the unchecked labels to be right, for want of a sample."""
+        return not (self._checks and self._checks.is_sample)
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -74,6 +83,8 @@ class Evaluation:
     def as_json(self) -> dict[str, Any]:
         """What `evaluate --out scores.json` writes."""
         found = Scorecard(self.table).as_json() | self._operating(0)
+        if self._data.units is not None:
+            found["people"] = {"column": self._people, "count": len(np.unique(self._data.units))}
         if self._checks:
             found["checks"] = self._checks.counts()
         if self._comparison and self.verdict:
@@ -86,10 +97,14 @@ class Evaluation:
             found["verdict"] = asdict(self.verdict)
         return found
 
+    def write(self, path: Path) -> None:
+        """The table as CSV, or everything as JSON."""
+        write_scores(path, self.table, self.as_json())
+
     def to_check(self, budget: int) -> pd.DataFrame:
         """A random sample to check in order, then the lines of any earlier decisions.
 
-        Fill in `checked` with the true class of each `row`, and give the frame as `decisions`.
+        Fill in `checked` with the true label of each `row`, and give the frame as `decisions`.
         """
         data, checks = self._data, self._checks
         if not isinstance(budget, int | np.integer) or budget < 1:
@@ -122,7 +137,7 @@ class Evaluation:
         data, checks, models = self._data, self._checks, range(len(self._data.models))
         if checks and not checks.known.any():
             raise EndebiasError("No row is checked yet. Write each one's true label under checked.")
-        if checks and checks.checked.empty and not checks.known.all():
+        if checks and not checks.is_sample:
             notice(
                 "The checked rows are not a random sample, so they correct only themselves, and "
                 "the other labels are believed. For true scores, draw a sample with --sample."
@@ -159,13 +174,15 @@ class Evaluation:
 
 def _at(point: OperatingPoint | None, data: EvalSet) -> EvalSet:
     """Both models at one operating point, or a notice if they are far apart."""
-    model, *rivals = data.models
-    if point and rivals and rivals[0].probabilities is None:
-        share = (rivals[0].values == point.flag).mean()
-        notice(f"The rival has no probabilities, so it stays as it is: it flags {share:.1%}.")
-        return replace(data, models=[point.answers(model), *rivals])
+    rivals = data.models[1:]
     if point:
-        return replace(data, models=[point.answers(answers) for answers in data.models])
+        fixed = [model.probabilities is None for model in data.models]
+        if fixed[0] and point.cost_ratio is None:
+            raise EndebiasError("A share to flag needs a p_<class> for each class.")
+        for name, model in compress(zip(("model", "rival"), data.models, strict=False), fixed):
+            share = (model.values == point.flag).mean()
+            notice(f"The {name} has no probabilities, so it stays as it is: it flags {share:.1%}.")
+        return replace(data, models=[point.applied(model) for model in data.models])
     if rivals and len(data.classes) == 2:
         counts = np.array([np.bincount(m.values, minlength=2) for m in data.models])
         rare = counts.sum(axis=0).argmin()

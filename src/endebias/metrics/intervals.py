@@ -110,7 +110,7 @@ class MeanLoss(NamedTuple):
         """Draws × models, of how far the estimates may be off."""
         spread = self.covariance if self.freedom else np.diag(self.estimate**2)
         noise = rng.multivariate_normal(0 * self.estimate, spread, DRAWS, check_valid="ignore")
-        freedom = max(self.freedom, 1)
+        freedom = np.clip(self.freedom, 1, 1e6)
         return noise * np.sqrt(freedom / rng.chisquare(freedom, (DRAWS, 1)))
 
 

@@ -1,8 +1,7 @@
-"""From tables of labels, answers and decisions, whether they came from files or from Python."""
+"""From tables of labels, predictions and decisions, whether they came from files or from Python."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,48 +10,75 @@ from endebias.core.csv import typed_text
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
 from endebias.data.attributes import combined, read_attributes
-from endebias.data.cells.categories import as_text, categories, codes, is_missing
-from endebias.data.cells.numbers import numbers
+from endebias.data.cells.categories import as_text, categories, codes, identity, is_missing
 from endebias.data.checks import checked_classes, class_codes
 from endebias.data.labels import evident_task, labelled_rows, quantities
 from endebias.data.limits import check_limit
 from endebias.data.table import TEXT, Table
 from endebias.metrics.eval_set import EvalSet, Predictions
+from endebias.metrics.evaluation import Evaluation
+from endebias.metrics.operating import Flagging, seem_balanced
+from endebias.metrics.predictions import PredictionsTable
 from endebias.metrics.sample.checks import Checks, broken_tickets
+from endebias.review.decisions import checked_values
+from endebias.review.decisions.checks import Lines
 from endebias.review.decisions.file import Matched
 
 
 @dataclass(frozen=True)
-class PredictionsTable:
-    """A model's answers, in the layout that `predict` writes."""
+class Columns:
+    """The roles of the data's columns."""
 
-    table: Table
-    classes: list[str]  # those with a column of probabilities
-    probabilities: np.ndarray | None
+    target: str  # empty until it is known
+    groups: list[str]
+    task: str | None = None
+    identifier: str | None = None
+    fold_by: str | None = None  # the rows that share a value of it are one person's
 
-    @classmethod
-    def of(cls, table: Table) -> Self:
-        names = [name for name in table.cells if name.lower().startswith("p_")]
-        if not names:
-            return cls(table, [], None)
-        values = np.column_stack([quantities(table, table.cells[name]) for name in names])
-        if (bad := (values < 0).any(axis=1) | (abs(values.sum(axis=1) - 1) > 0.02)).any():
-            problem = "is in a row whose probabilities do not add up to 1. Give one for each class."
-            raise table.cell_error(table.cells[names[0]], bad, problem)
-        return cls(table, [name[2:] for name in names], values)
 
-    def column(self) -> pd.Series:
-        if self.table.match("prediction"):
-            return self.table.column("prediction")
-        if self.probabilities is None:
+def evaluation_of(
+    table: Table,
+    columns: Columns,
+    models: list[PredictionsTable],
+    decisions: Sequence[Matched],
+    flagging: Flagging,
+    seed: int,
+) -> Evaluation:
+    """Each of the `models` has a line for each row of `table`, in order."""
+    data, rows = _eval_set(table, columns.target, columns.groups, columns.task, models)
+    people = None
+    if columns.fold_by:
+        people = table.column(columns.fold_by).iloc[rows]
+        data = replace(data, units=_units(table, people))
+    lines = Lines(table, [str(table.column(columns.target).name)], np.arange(len(table)))
+    checks = read_checks(decisions, data, rows, lines) if decisions else None
+    point = flagging.point(data.classes)
+    for given, model in zip(models, data.models, strict=True):
+        doubted = flagging.cost_ratio and not given.real_shares
+        if (
+            doubted
+            and model.probabilities is not None
+            and seem_balanced(model.probabilities, data.labels)
+        ):
             raise EndebiasError(
-                f"{self.table.path} needs a column prediction, or a p_<class> for each class."
+                f"The probabilities in {given.table.path} take the classes to be equally common, "
+                "or seem to, and a cost ratio needs them at the real shares. Get those from "
+                "predict --shares real, or predict_proba(X, shares='real'). Or give the predicted "
+                "classes alone, to find what they cost."
             )
-        best = np.array(self.classes, object)[self.probabilities.argmax(axis=1)]
-        return pd.Series(best, self.table.cells.index, TEXT, "prediction")
+    return Evaluation(data, rows, checks, point, seed, None if people is None else str(people.name))
 
 
-def read_eval_set(
+def _units(table: Table, people: pd.Series) -> np.ndarray:
+    """A row without a value is a person of its own."""
+    units = as_text(people).map(identity).factorize()[0]
+    units = np.where(is_missing(people, table.literal), len(units) + np.arange(len(units)), units)
+    if len(units) > 1 and not np.ptp(units):
+        raise EndebiasError(f"{people.name!r} has one value, but an interval needs several people.")
+    return units
+
+
+def _eval_set(
     whole: Table,
     target: str,
     groups: Sequence[str],
@@ -119,8 +145,10 @@ def _compare_classes(
         )
 
 
-def read_checks(files: Sequence[Matched], data: EvalSet, labelled: np.ndarray) -> Checks:
-    """`labelled` holds the positions of the scored rows in the user's data."""
+def read_checks(
+    files: Sequence[Matched], data: EvalSet, labelled: np.ndarray, source: Lines
+) -> Checks:
+    """`labelled` holds the positions of the scored rows in `source`, the user's data."""
     unknown = -1 if data.classes else np.nan
     known = np.full(len(labelled), unknown)
     rows: list[int] = []
@@ -129,7 +157,7 @@ def read_checks(files: Sequence[Matched], data: EvalSet, labelled: np.ndarray) -
         if data.classes:
             values = checked_classes(file.lines, file.checked, data.classes)
         else:
-            values = numbers(file.lines, file.checked, "Give the right value, or nothing.")
+            values = checked_values.of([file], source)[file.rows]
         found = pd.Index(labelled).get_indexer(file.rows)
         before = np.r_[known, unknown][found]
         if (torn := _decided(values, data) & _decided(before, data) & (before != values)).any():

@@ -10,7 +10,7 @@ import pandas as pd
 
 from endebias.core.csv import write_csv
 from endebias.core.files import write_text
-from endebias.metrics.eval_set import EVERY, EvalSet, Predictions
+from endebias.metrics.eval_set import EVERY, EvalSet
 from endebias.metrics.intervals import Interval, effective_rows
 from endebias.metrics.probabilities import auc, calibration_error, log_loss
 from endebias.metrics.sample.checks import Checks
@@ -30,15 +30,7 @@ class Scorecard:
     lines: pd.DataFrame
 
     @classmethod
-    def of(cls, y: Any, values: Any, probabilities: Any, classes: Any, group: Any) -> "Scorecard":
-        return scorecard(EvalSet(y, classes, group, [Predictions(values, probabilities)]))
-
-    def write(self, path: Path) -> None:
-        write_scores(path, self.lines, self.as_json())
-
-    @classmethod
-    def of_quantity(cls, data: EvalSet, model: int, errors: SquaredErrors | None = None) -> Self:
-        errors = errors or SquaredErrors.of(data, None)
+    def of_quantity(cls, data: EvalSet, model: int, errors: SquaredErrors) -> Self:
         groups, counts = np.transpose([(group, len(rows)) for group, rows in data.by_group()])
         lines = pd.DataFrame(_names(data, groups) | {"count": counts})
         means = errors.by_checks or errors.by_rows
@@ -157,9 +149,6 @@ class Scorecard:
 
     def _intervals(self, lines: pd.DataFrame) -> Interval:
         return Interval(*lines[[self.score, "low", "high"]].to_numpy(float).T)
-
-
-parts = EvalSet.by_group
 
 
 def scorecard(data: EvalSet, checks: Checks | None = None, seed: int = 0) -> Scorecard:

@@ -24,7 +24,7 @@ from endebias.metrics.tallies import Tallies, accuracies
 
 def true_score(data: EvalSet, checks: Checks, seed: int = 0) -> Interval | None:
     """The first model's accuracy, or mean squared error, on these rows. None without a sample."""
-    if checks.checked.empty and not checks.known.all():
+    if not checks.is_sample:
         return None
     card = scorecard(data, checks, seed)
     return Interval(*map(float, card.lines.loc[0, [card.score, "low", "high"]]))

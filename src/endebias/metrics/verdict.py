@@ -68,8 +68,8 @@ def judge(card: Scorecard, comparison: Comparison, checks: Checks | None, costly
                 f"about a {round(chance, 1):.0%} chance)"
             )
         else:
-            sentence += ": no number of checks is likely to settle it, as it takes more test rows"
-    if not comparison.by_checks and not _all_known(checks):
+            sentence += ": no number of checks is likely to settle it, as it takes more test data"
+    if not (checks and checks.is_sample):
         sentence += ", if the labels are right"
     return Verdict(outcome, f"{sentence}.", better, worse, more)
 
@@ -94,15 +94,11 @@ def _changes(gains: Gains, parts: np.ndarray) -> Interval:
     return gains.lines.at(parts).among(len(parts))
 
 
-def _all_known(checks: Checks | None) -> bool:
-    return checks is not None and bool(checks.known.all())
-
-
 def _more_checks(
     card: Scorecard, comparison: Comparison, checks: Checks, parts: np.ndarray
 ) -> tuple[int | None, float]:
     """The fewest that are likely to make a headline or a trade clear, and the chance with all."""
-    if not comparison.by_checks or _all_known(checks):
+    if not comparison.by_checks or checks.known.all():
         return None, 0.0
     done, left = len(checks.checked), int((~checks.known).sum())
     # At least as many again: a small step seldom settles it, and every look is a chance to err.

@@ -6,17 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from endebias.cli.predictions import read_predictions
 from endebias.core.csv import write_csv
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import listed
 from endebias.core.publishing import published
 from endebias.crossfit.learners.given import log_probabilities
-from endebias.data.cells.categories import as_text, codes
+from endebias.data.cells.categories import codes
 from endebias.data.table import TEXT
+from endebias.metrics.predictions import read_predictions
 from endebias.review.audit import Audit
 from endebias.review.checked_file import CheckedFile
 from endebias.review.page.audit import audit_page
+from endebias.saved.predict import with_identifier
 
 CSV, REPORT = "audit.csv", "report.html"
 # A price or a date needs more than the CSV writer's six digits.
@@ -44,7 +45,7 @@ def read_probabilities(path: Path, file: CheckedFile) -> np.ndarray:
     dataset = file.dataset
     if not (classes := dataset.class_names):
         raise EndebiasError(f"{dataset.target!r} is a quantity, and --probabilities need classes.")
-    found = read_predictions(path, file.items, file.source.dialect)
+    found = read_predictions(path, file.items, file.source.dialect, file.identifier)
     columns = codes(pd.Series(classes, dtype=TEXT), found.classes)
     if found.probabilities is None or len(found.classes) != len(classes) or (columns < 0).any():
         raise EndebiasError(
@@ -69,8 +70,4 @@ def _lines(file: CheckedFile, lines: pd.DataFrame, picks: pd.DataFrame) -> pd.Da
     lines = lines.assign(row=file.positions, key=file.keys)
     if picture := dataset.roles.picture:
         lines["image"] = picture.cells(file.items).to_numpy()
-    if name := file.identifier:
-        lines[f"data_{name}" if name in lines else name] = as_text(
-            file.items.column(name)
-        ).to_numpy()
-    return lines
+    return with_identifier(lines, file.items.column(file.identifier)) if file.identifier else lines

@@ -35,7 +35,13 @@ def evaluate(
     flag_share: o.FlagShare = None,
     cost_ratio: o.CostRatio = None,
     identifier: Annotated[
-        str | None, Option("--id", metavar="COLUMN", help="This tells the rows apart.")
+        str | None, Option("--id", metavar="COLUMN", help="Matches predictions and checks to rows.")
+    ] = None,
+    fold_by: Annotated[
+        str | None,
+        o.column(
+            "Rows that share this count as one person. [default: as in fit, or a repeated id]"
+        ),
     ] = None,
     task: o.Kind = None,
     decimal: o.Decimal = None,
@@ -53,22 +59,21 @@ def evaluate(
       endebias evaluate model test.csv --against today.csv --budget 200 --sample check
       endebias evaluate model test.csv --against today.csv --decisions decisions.csv
     """
-    from endebias.cli import evaluating, predicting
+    from endebias.cli.scorecard import show, show_sample
+    from endebias.metrics.files import Files, evaluate_files
+    from endebias.metrics.operating import Flagging
+    from endebias.metrics.reading import Columns
 
-    request = evaluating.Request(
-        models=[model, against] if against else [model],
-        data=data,
-        target=target,
-        groups=group or [],
-        task=task,
-        dialect=o.dialect(decimal, encoding, missing),
-        identifier=identifier,
-        decisions=decisions or [],
-        flagging=predicting.Flagging(flag, flag_share, cost_ratio),
-        sample=sample,
-        budget=budget,
-        seed=seed,
-        out=out,
+    models, dialect = (
+        [model, against] if against else [model],
+        o.dialect(decimal, encoding, missing),
     )
+    files = Files(models, data, dialect, decisions or [], out, sample)
+    columns = Columns(target or "", group or [], task, identifier, fold_by)
     with o.on_device(device):
-        evaluating.run(request)
+        flagging = Flagging(flag, flag_share, cost_ratio)
+        result, drawn = evaluate_files(files, columns, flagging, budget, seed)
+    if sample:
+        show_sample(files, drawn)
+    else:
+        show(result, files)

@@ -31,9 +31,15 @@ def predict(
       endebias predict model new.csv --out predictions.csv
       endebias predict model new.csv --flag fraud --flag-share 0.1 --out predictions.csv
     """
-    from endebias.cli import predicting
+    from endebias.cli.terminal import say
+    from endebias.core.notices import counted
+    from endebias.metrics.operating import Flagging
+    from endebias.saved.predict import write_predictions
 
     dialect = o.dialect(decimal, encoding, missing)
-    flagging = predicting.Flagging(flag, flag_share, cost_ratio)
+    flagging = Flagging(flag, flag_share, cost_ratio)
     with o.on_device(device):
-        predicting.run(model, data, dialect, identifier, shares, out, flagging)
+        lines, flagged = write_predictions(model, data, out, dialect, identifier, shares, flagging)
+    if flagged is not None:
+        say(f"Flagged {counted((lines.prediction == flagged).sum(), 'row')} as {flagged!r}")
+    say(f"Wrote {counted(len(lines), 'prediction')} to {out}")

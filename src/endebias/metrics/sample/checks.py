@@ -95,6 +95,11 @@ class Checks:
         """The sampled lines that were checked."""
         return self.sampled[self.known[self.sampled.row]]
 
+    @property
+    def is_sample(self) -> bool:
+        """Whether the checks speak for every row."""
+        return len(self.checked) > 0 or bool(self.known.all())
+
     def weights(self, data: EvalSet) -> np.ndarray:
         """How many rows each stands for: itself if it is checked, and if sampled, unchecked ones.
 

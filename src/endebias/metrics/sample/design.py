@@ -13,6 +13,7 @@ from endebias.metrics.eval_set import EvalSet, numbered
 from endebias.metrics.scores import FEWEST_ROWS
 
 NEITHER = 0.2  # the guessed share of rows whose class is any class at all
+EVEN = 1 / 3  # the share of a quantity's checks that take no heed of the errors
 
 
 def draw(
@@ -20,13 +21,14 @@ def draw(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some of `open_rows`, and the chance that each had of being drawn."""
     if data.classes:
-        stratum = numbered(agreement(data.opinions), data.groups, *data.opinions.T)
-        worth = _worth_of_classes(data, stratum)[stratum]
+        strata = numbered(agreement(data.opinions), data.groups, *data.opinions.T)
+        stratum = strata[open_rows]
+        worth = _worth_of_classes(data, strata)[stratum]
     else:
-        worth = _worth_of_values(data)
-        stratum = numbered(data.groups, np.unique(worth, return_inverse=True)[1])
-    chances = _capped(worth[open_rows], budget)
-    order = np.lexsort((rng.random(len(open_rows)), stratum[open_rows]))
+        worth = _worth_of_values(data, open_rows, budget)
+        stratum = numbered(data.groups[open_rows], np.unique(worth, return_inverse=True)[1])
+    chances = _capped(worth, budget)
+    order = np.lexsort((rng.random(len(open_rows)), stratum))
     ends = np.cumsum(chances[order])
     steps = rng.uniform(1e-6, 1 - 1e-6) + np.arange(min(budget, len(open_rows)))
     drawn = rng.permutation(order[np.searchsorted(ends, steps)])
@@ -38,16 +40,16 @@ def agreement(opinions: np.ndarray) -> np.ndarray:
     return numbered(*(opinions[:, :, None] == opinions[:, None, :]).argmax(axis=2).T)
 
 
-def _worth_of_values(data: EvalSet) -> np.ndarray:
-    """Half of a group's checks follow the squared errors as given, and half go evenly.
+def _worth_of_values(data: EvalSet, open_rows: np.ndarray, budget: int) -> np.ndarray:
+    """Most checks follow the squared errors as given, and the rest go evenly.
 
     A large one is either a wrong value or much of the true score, and only a check can say which.
     """
-    given = ((data.opinions[:, 1:] - data.labels[:, None]) ** 2).sum(axis=1)
-    sizes = np.bincount(data.groups)[data.groups]
-    mean = np.bincount(data.groups, given)[data.groups] / sizes
+    given = ((data.opinions[:, 1:] - data.labels[:, None]) ** 2).sum(axis=1)[open_rows]
     # Large groups matter to the overall score, and small ones as much as any to the worst.
-    return (1 + given / mean.clip(np.finfo(float).tiny)) / np.sqrt(np.maximum(sizes, FEWEST_ROWS))
+    even = np.bincount(data.groups).clip(FEWEST_ROWS)[data.groups[open_rows]] ** -0.5
+    by_size = even * (given + (np.median(given) or given.mean() or 1))
+    return _capped(even, EVEN * budget) + _capped(by_size, (1 - EVEN) * budget)
 
 
 def _worth_of_classes(data: EvalSet, stratum: np.ndarray) -> np.ndarray:
@@ -70,7 +72,7 @@ def _worth_of_classes(data: EvalSet, stratum: np.ndarray) -> np.ndarray:
     return np.sqrt((guess * (1 - guess) * pull / np.maximum(rows, FEWEST_ROWS) ** 2).sum(axis=1))
 
 
-def _capped(worth: np.ndarray, budget: int) -> np.ndarray:
+def _capped(worth: np.ndarray, budget: float) -> np.ndarray:
     """Chances in proportion to `worth` that add up to the budget, with none above 1."""
     chances, free = np.ones(len(worth)), np.ones(len(worth), bool)
     while budget < len(worth):
