@@ -83,8 +83,6 @@ def test_a_review_outlives_a_kill_and_ends_in_a_model(page, loans, command, cli)
     page.find("#finish").click()
     assert "branch" in page.text("#cue h3")
     page.find("[data-cue=accept]").click()
-    page.wait(lambda: not page.texts("#asking"))
-    page.find("#finish").click()
     page.wait(lambda: page.texts("#result table"))
     assert {"plain", "robust"} <= set(page.texts("#result td"))
     assert process.wait(60) == 0

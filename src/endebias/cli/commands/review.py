@@ -53,7 +53,7 @@ def review(
 
     options = _checked(options, out)
     with _alone_in(out), o.on_device(options.device):
-        session = _session(options, out, budget)
+        session = open_session(options, out, budget)
         server = Server(session, port)
         say("", f"Review at {server.address}", "Finish in the page, or press Ctrl+C to pause.")
         if browser:
@@ -101,7 +101,7 @@ def _alone_in(out: Path) -> Iterator[None]:
         yield
 
 
-def _session(options: LearningOptions, out: Path, budget: int) -> "Session":
+def open_session(options: LearningOptions, out: Path, budget: int) -> "Session":
     from endebias.cli import text
     from endebias.review.checked_file import CheckedFile
     from endebias.review.server.learner import Learner

@@ -18,7 +18,7 @@ def rows_data(rows: Rows) -> dict[str, Any]:
         "name": table.path.resolve().name.removesuffix(".gz").rsplit(".", 1)[0],
         "target": rows.target,
         "classes": texts(rows.classes) if rows.classes else None,
-        "noValue": [""] if table.literal else sorted(MISSING),
+        "noValue": sorted(MISSING),
         "spelling": spelling and vars(spelling),
         "keys": texts(rows.keys),
         "positions": np.asarray(rows.positions).tolist(),

@@ -52,7 +52,7 @@ class Session:
                 "round": self._rounds,
                 "busy": self._busy,
                 "trouble": self._trouble,
-                "budget": self._learner.budget,
+                "budget": min(self._learner.budget, len(self.rows.table)),
                 "cue": None if cue == "auto" else cue,
             }
 

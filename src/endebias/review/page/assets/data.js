@@ -25,7 +25,7 @@ const suggestionOf = (row) => adviceOn(row, "suggested") ?? "";
 // A quantity is shown as the file spells it.
 function spelt(label, row) {
   if (classes || !label) return label;
-  return label === labelOf(row) ? data.cells[row] : label.replace(".", spelling.mark);
+  return (label === labelOf(row) && data.cells[row]) || label.replace(".", spelling.mark);
 }
 
 // Strings become text nodes, so users' text cannot become markup.

@@ -10,13 +10,14 @@ class OnServer {
   #round = data.round.number; // whose advice is on show
   #waiting = null; // a newer round, which must not change the row under the reviewer's eyes
   #problem = "";
+  #thenFinish = false; // once the question about the cue is answered
   #finished = false;
   ending = ["That is all for now", "New rows may come with the next round. Or finish, to save the model."];
 
   start() {
     const kept = recall(`${data.storage}-past`);
     if (kept?.edition === data.edition) this.#past = kept.past;
-    byId("ask").onclick = byId("ask-again").onclick = () => byId("cue").showModal();
+    byId("ask").onclick = byId("ask-again").onclick = () => this.#showCue(false);
     byId("cue").onclick = ({ target }) => target.matches("[data-cue]") && inTurn(() => this.#answerCue(target.dataset.cue));
     byId("guide").onclick = () => showTab("progress");
     byId("result").oncancel = (event) => event.preventDefault();
@@ -51,7 +52,7 @@ class OnServer {
   }
 
   async finish() {
-    if (this.#asksAboutCue) return byId("cue").showModal();
+    if (this.#asksAboutCue) return this.#showCue(true);
     byId("result").showModal();
     try {
       const { html } = await this.#ask("finish", {}, null);
@@ -106,10 +107,16 @@ class OnServer {
     if (performance.now() - began > POLL) setbacks += 1; // Keys pressed meanwhile were for a row not yet seen.
   }
 
+  #showCue(thenFinish) {
+    this.#thenFinish = thenFinish;
+    byId("cue").showModal();
+  }
+
   async #answerCue(cue) {
     byId("cue").close();
     this.#adopt(await this.#ask("cue", { cue }));
     open();
+    if (this.#thenFinish) await this.finish();
   }
 
   #drawRound({ overview, cue, history }) {
@@ -128,20 +135,22 @@ class OnServer {
   }
 
   async #poll() {
-    const before = this.#state.version;
+    if (this.#finished) return;
     try {
-      this.#adopt(await this.#ask("state", { known: before }));
+      const state = await this.#ask("state", { known: this.#state.version });
+      const isNews = state.version > this.#state.version; // from another tab
+      this.#adopt(state);
       if (this.#state.round > (this.#waiting?.number ?? this.#round)) {
         this.#waiting = await this.#ask("round", {}, null);
         this.#drawRound(this.#waiting);
       }
       if (this.#waiting && queue.row === undefined) inTurn(() => queue.row === undefined && (this.beforeMoving(), queue.resume(queue.place), open()));
-      else if (this.#state.version !== before) draw();
+      else if (isNews) draw();
       else this.draw();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
     } finally {
-      if (!this.#finished) setTimeout(() => this.#poll(), POLL);
+      setTimeout(() => this.#poll(), POLL);
     }
   }
 
