@@ -161,3 +161,15 @@ def test_each_claim_is_held_to_its_own_labels(draw):
     assert line["worst_group"] == 1
     held = {key.removesuffix("_held") for key in line if key.endswith("_held") and line[key]}
     assert held == {"true_accuracy", "claimed_balanced"}
+
+
+def test_an_answer_may_leave_out_the_classes_that_no_label_names():
+    truth = np.arange(90) % 3
+    sample = Sample(np.eye(3)[truth], np.where(truth == 1, 0, truth), truth, 0 * truth)
+
+    def two_columns(seen):
+        return {"test": seen.test[:, [0, 2]]}
+
+    draw = Draw(sample, sample, np.arange(3), 0, {"flips": "region"})
+    (line,) = compete(draw, [Contestant("two", two_columns, [])])
+    assert (line["balanced"], line["worst_group"]) == pytest.approx((2 / 3, 0))

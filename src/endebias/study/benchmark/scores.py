@@ -13,6 +13,11 @@ ROUNDING = 1e-6  # Answers are kept in single precision.
 
 def score(answer: Any, draw: Draw, privileges: list[str]) -> dict[str, float]:
     train, test = draw.train, draw.test
+    if np.ndim(answer.get("test")) == 2 and answer["test"].shape[1] < len(draw.names):
+        # As scikit-learn gives them, without the classes that no label names.
+        answer = answer | {
+            "test": answer["test"] @ np.eye(len(draw.names))[np.unique(train.labels)]
+        }
     wrong = train.labels != train.truth
     scores = {"wrong": wrong.mean()}
     if "test" in answer and not len(draw.names):
