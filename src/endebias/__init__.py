@@ -17,17 +17,22 @@ if TYPE_CHECKING:
     from endebias.robust.classifier import RobustClassifier
     from endebias.robust.quantities.regressor import RobustRegressor
     from endebias.robust.targets import training_targets
+    from endebias.saved.estimators import load, save
+    from endebias.saved.model import Model
 
 _MODULES = {
     "ENDClassifier": "end.estimators",
     "ENDRegressor": "end.estimators",
     "EndebiasError": "core.errors",
     "InputNoiseClassifier": "input_noise.classifier",
+    "Model": "saved.model",
     "RegressionCalibration": "input_noise.measurements.transformer",
     "RobustClassifier": "robust.classifier",
     "RobustRegressor": "robust.quantities.regressor",
     "audit": "review.audit",
     "evaluate": "metrics.evaluate",
+    "load": "saved.estimators",
+    "save": "saved.estimators",
     "scf_indices": "end.own_model",
     "scf_weights": "end.own_model",
     "training_targets": "robust.targets",
@@ -38,11 +43,14 @@ __all__ = [
     "ENDRegressor",
     "EndebiasError",
     "InputNoiseClassifier",
+    "Model",
     "RegressionCalibration",
     "RobustClassifier",
     "RobustRegressor",
     "audit",
     "evaluate",
+    "load",
+    "save",
     "scf_indices",
     "scf_weights",
     "training_targets",

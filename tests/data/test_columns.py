@@ -39,7 +39,7 @@ def examples(save):
         ("patientId", np.arange(ROWS) // 2 * 977, "Left out (identifier)"),
         ("serial", np.arange(ROWS) + 5000, "Left out (identifier)"),
         ("code", [f"K-{i}" for i in range(ROWS)], "Left out (identifier or free text)"),
-        ("opened", cycle("2024-01-02", "2024-03-04"), "Left out (date)"),
+        ("opened", cycle("2024-01-02", "2024-03-04"), "Used as date"),
         ("country", cycle("Norway"), "Left out (constant)"),
         ("notes", cycle(""), "Left out (empty)"),
     ],

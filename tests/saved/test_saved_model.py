@@ -44,13 +44,13 @@ def test_a_new_model_is_json_and_safetensors_and_only_adds_fields(cli, loans):
     cli("fit loans.csv --target repaid --out new")
     assert {path.name for path in Path("new").iterdir()} == {"model.json", "weights.safetensors"}
     old, new = (json.loads(Path(name, "model.json").read_bytes()) for name in ("model", "new"))
-    assert (list(new)[: len(old)], new["format_version"]) == (list(old), 3)
+    assert (list(new)[: len(old)], new["format_version"]) == (list(old), 4)
 
 
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"format_version": 4, "novelty": 1}, "newer format version 4, and this endebias reads"),
+        ({"format_version": 5, "novelty": 1}, "newer format version 5, and this endebias reads"),
         ({"format_version": "x"}, "damaged"),
         ({"format": "other"}, "not written by endebias"),
         ({"inputs": [{"kind": "sound"}]}, "damaged (inputs.0"),

@@ -11,8 +11,9 @@ from endebias.review.audit import Audit
 from endebias.review.checked_file import CheckedFile
 from endebias.review.findings import figure, held_out_tables
 from endebias.review.verdicts import VERDICTS
+from endebias.saved.description import Description
 
-MOST_GROUPS = 3
+MOST_GROUPS, MOST_COLUMNS = 3, 6
 INFERRED = "These rest on inferred {}, and only checked rows can confirm them:"
 
 
@@ -46,6 +47,23 @@ def findings(audit: Audit) -> Iterator[str]:
     if inferred := [*_groups(audit.groups), *_annotators(audit.annotators)]:
         yield INFERRED.format("labels" if len(audit.flip_rates) else "values")
         yield from inferred
+
+
+def shipping(about: Description, importances: pd.Series) -> Iterator[str]:
+    if len(importances) > 1:
+        main = importances[importances >= 0.01].head(MOST_COLUMNS)
+        shares = ", ".join(f"{name!r} {share:.0%}" for name, share in main.items())
+        yield f"Columns that matter most: {shares or 'none'}"
+    if saved := about.threshold:
+        rule = (
+            f"a miss costs {saved.cost_ratio:g} false alarms"
+            if saved.share is None
+            else (
+                f"its probability is above {saved.probability:.3g}, "
+                f"as in {saved.share:.1%} of held-out rows"
+            )
+        )
+        yield f"The model flags {saved.flag!r} where {rule}."
 
 
 def measured_inputs(calibration: Calibration) -> Iterator[str]:

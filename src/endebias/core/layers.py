@@ -1,23 +1,12 @@
 """Predictions from a network's plain arrays, which need no torch, or from trees."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 Layer = tuple[np.ndarray, np.ndarray]  # weights (outputs, inputs) and biases (outputs,)
 BATCH = 4096
-
-
-@dataclass(frozen=True)
-class Weights:
-    """All that a fitted model computes with, in a form that can be saved without pickle."""
-
-    layers: list[Layer]
-    trees: Any = None  # a LightGBM booster, whose scores add to the layers'
-    trees_factor: float | None = None
-    real_shares: tuple[float, np.ndarray] | None = None  # a factor and biases for the logits
 
 
 def forward(layers: Sequence[Layer], X: np.ndarray) -> np.ndarray:

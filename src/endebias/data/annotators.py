@@ -35,3 +35,15 @@ def widened(table: Table, target: str, annotator: str, item: str) -> tuple[Table
     columns = [f"{people.name} {name}" for name in names]
     wide = pd.concat([inputs, pd.DataFrame(votes, inputs.index, columns, dtype=TEXT)], axis=1)
     return replace(first, cells=wide), columns
+
+
+def varying_columns(table: Table, item: str) -> list[str]:
+    """Those that differ between an item's lines, such as the seconds that an annotator took."""
+    items = item_numbers(table, item)
+    repeated = (np.bincount(items) > 1).sum()
+
+    def differing(cells: pd.Series) -> int:
+        texts = as_text(cells).str.lower()
+        return (texts.where(texts != "").groupby(items).nunique() > 1).sum()
+
+    return [str(name) for name, cells in table.cells.items() if differing(cells) > repeated / 10]

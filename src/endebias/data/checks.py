@@ -37,19 +37,20 @@ def new_classes(table: Table, cells: pd.Series, classes: Sequence[str]) -> list[
     """Those that only the checks name. A likely misspelling of a class is refused."""
     known = class_codes(cells, classes) >= 0
     strange = ~known & ~is_missing(cells, table.literal)
-    if not strange.any() or not known.any():  # Checks that never name a class are something else.
+    # Many checks that never name a class are something else, such as a flag.
+    if not strange.any() or (not known.any() and strange.sum() >= FEWEST_IN_CLASS):
         return []
     texts = as_text(cells).map(typed_text)
     found = categories(texts[strange], literal=True)
     for name in found:
-        if meant := _meant(name, [*classes, *found[: found.index(name)]]):
+        if meant := likely_meant(name, [*classes, *found[: found.index(name)]]):
             problem = f"is not among the classes {listed(classes, 10)}. Did you mean {meant!r}?"
             raise table.cell_error(cells, (texts == name).to_numpy(bool), problem)
     notice(f"The checks name {listed(found)}, which no label does. The model learns it as a class.")
     return found
 
 
-def _meant(name: str, classes: Sequence[str]) -> str | None:
+def likely_meant(name: str, classes: Sequence[str]) -> str | None:
     """Names that differ in a number, as in grade 1 and grade 2, are no misspellings."""
     digits = re.findall(r"\d+", name)
     alike = {folded(each): each for each in classes if re.findall(r"\d+", each) == digits}

@@ -4,6 +4,7 @@
 turns the inputs into features.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,17 +12,19 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from sklearn.metrics.pairwise import cosine_similarity
 
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
+from endebias.crossfit.features import Features
 from endebias.data import checks
 from endebias.data.attributes import Coded, combined, read_attributes, read_groups
 from endebias.data.cells.categories import is_missing
-from endebias.data.cells.dates import seconds
-from endebias.data.columns.encoding import Array, encode
+from endebias.data.columns.dates import Date
+from endebias.data.columns.embedded import Prose
+from endebias.data.columns.encoding import Array, features_of
 from endebias.data.columns.leaks import report_leaks
-from endebias.data.columns.readable import plain_columns, plain_features
+from endebias.data.columns.readable import plain_columns, tabular_features
 from endebias.data.columns.roles import Roles
 from endebias.data.labels import UNKNOWN, first_votes, labelled_rows, quantities, read_votes
 from endebias.data.table import Table
@@ -44,7 +47,7 @@ class Dataset:
     design: np.ndarray | None = None  # how each row entered a random sample, or ""
     cue: Coded | None = None  # an input that the user named as the cue
     roles: Roles = field(default_factory=lambda: Roles([], {}))
-    X: Any = None  # the features, dense or sparse
+    features: Features = field(default_factory=lambda: Features(None))
     own: Any = None  # a Python user's own X, for their own estimator
 
     @classmethod
@@ -97,19 +100,27 @@ class Dataset:
                 f"{ids.name!r} repeats, so the rows that share a value of it are held out together."
             )
             groups = read_groups(ids, literal=True)
-        X = inputs[0].encode(table) if isinstance(inputs[0], Array) else encode(table, inputs)
+        features = features_of(table, inputs)
         if self.classes is not None:
             report_leaks(plain_columns(table, inputs), self.y)
-        return replace(self, roles=roles, X=X, groups=groups)
+        return replace(self, roles=roles, features=features, groups=groups)
 
     def with_features(self, X: np.ndarray) -> Self:
         """With these in place of its own, such as another model's scores."""
         return replace(
-            self, X=X, own=None, roles=replace(self.roles, inputs=[Array(width=X.shape[1])])
+            self,
+            features=Features(X),
+            own=None,
+            roles=replace(self.roles, inputs=[Array(width=X.shape[1])]),
         )
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def X(self) -> Any:
+        """The dense features, or the user's own sparse matrix."""
+        return self.features.X
 
     @property
     def target(self) -> str:
@@ -147,15 +158,27 @@ class Dataset:
     @cached_property
     def tabular(self) -> np.ndarray:
         """For each feature, whether it comes from a table's column rather than an embedding."""
-        if sparse.issparse(self.X):
-            return np.zeros(self.X.shape[1], bool)
-        return plain_features(self.X, self.roles.inputs)
+        return tabular_features(self.roles.inputs)
 
     @cached_property
     def times(self) -> np.ndarray | None:
         """Each row's time in seconds, or NaN, from the first column of dates."""
-        dates = [name for name, reason in self.roles.left_out.items() if reason == "date"]
-        return seconds(self.table.cells[dates[0]]) if dates else None
+        dates = (column for column in self.roles.inputs if isinstance(column, Date))
+        return next((column.times(self.table) for column in dates), None)
+
+    @cached_property
+    def class_likeness(self) -> np.ndarray | None:
+        """Rows × classes: the cosine of each row's prose and each class's name, if it has one."""
+        names = [re.sub(r"[_\W]+", " ", str(name)).strip() for name in self.class_names or []]
+        inputs, found = self.roles.inputs, []
+        if not names or not all(re.search(r"[^\W\d]", name) for name in names):
+            return None
+        for column, end in zip(inputs, np.cumsum([each.width for each in inputs]), strict=True):
+            if isinstance(column, Prose):
+                found.append(
+                    cosine_similarity(self.X[:, end - column.width : end], column.dense(names))
+                )
+        return np.mean(found, axis=0) if found else None
 
     def spread(self, values: np.ndarray, fill: Any) -> np.ndarray:
         """With a line of `fill` for each row that was given but left out."""

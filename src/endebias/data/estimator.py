@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from endebias.core.errors import EndebiasError, named_errors
 from endebias.core.layers import Layer
 from endebias.core.notices import notice
+from endebias.crossfit.features import Features
 from endebias.data import from_python
 from endebias.data.cells.categories import as_text, codes
 from endebias.data.columns.embedded import Networks
-from endebias.data.columns.encoding import Array, Number, encode, source_column
+from endebias.data.columns.encoding import Array, Number, features_of, source_column
 from endebias.data.columns.roles import NoInputs, Roles, assign_roles
-from endebias.data.columns.scaling import is_embedding
+from endebias.data.columns.scaling import is_wide_embedding
 from endebias.data.dataset import Dataset
 from endebias.data.formats.frames import all_numbers, array_table, as_frame, frame_table
 from endebias.data.formats.per_row import per_row, with_index
@@ -37,7 +38,7 @@ class Estimator(BaseEstimator):
         X = as_frame(dataset.own)
         self._columns = X.columns if isinstance(X, pd.DataFrame) else None
         self._numeric = self._columns is None or all_numbers(X)  # nothing but complete numbers
-        if self._columns is None or (self._numeric and is_embedding(X)):
+        if self._columns is None or (self._numeric and is_wide_embedding(X)):
             table = array_table(self._array(X, reset=True))
         else:
             validate_data(self, X, skip_check_array=True)
@@ -55,14 +56,24 @@ class Estimator(BaseEstimator):
             )
         if roles.left_out:
             notice("; ".join(line for line in roles.describe() if line.startswith("Left")))
-        self._inputs = roles.inputs
+        if table.array is not None and self._columns is not None:
+            named = roles.inputs[0].model_copy(update={"columns": [*map(str, self._columns)]})
+            roles = replace(roles, inputs=[named])
+        self._inputs, self._target = roles.inputs, dataset.target
         return replace(dataset, table=table).encoded(roles)
 
-    def _features(self, X: Any) -> Any:
+    def _trained(self) -> Any:
+        """The fit, as `saved.trained.Trained` has it."""
+        raise NotImplementedError
+
+    def _features(self, X: Any) -> Features:
         if self._reads_array:
-            return self._inputs[0].encode(array_table(self._array(X, reset=False)))
+            X = self._frame(X) if self._columns is not None and isinstance(X, pd.DataFrame) else X
+            return features_of(array_table(self._array(X, reset=False)), self._inputs)
         # Double precision keeps the scores equal to those of `_over_columns`.
-        return encode(self._table(self._frame(X)), self._inputs, "f8" if self._numeric else "f4")
+        return features_of(
+            self._table(self._frame(X)), self._inputs, "f8" if self._numeric else "f4"
+        )
 
     def _frame(self, X: Any) -> pd.DataFrame:
         """A later X as a frame, with the columns in their first order if it has them all."""

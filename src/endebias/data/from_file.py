@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from endebias.core.errors import EndebiasError
-from endebias.data.annotators import item_numbers, widened
+from endebias.data.annotators import item_numbers, varying_columns, widened
 from endebias.data.attributes import read_attributes
 from endebias.data.cells.categories import is_missing
 from endebias.data.columns.embedded import Networks
@@ -98,7 +98,14 @@ class Source:
         )
         _refuse_too_few_rows(dataset)
         cues = read_attributes(dataset.table, [self.cue], "to learn from") if self.cue else [None]
-        return replace(dataset, cue=cues[0])
+        varying = varying_columns(lines, str(self.identifier)) if self.annotator else []
+        known = table.select(self.set_aside).cells
+        left_out = {
+            n: "differs between an item's lines"
+            for n in varying
+            if n in table.cells and n not in known
+        }
+        return replace(dataset, cue=cues[0], roles=Roles([], left_out))
 
     @property
     def set_aside(self) -> list[str]:
@@ -107,9 +114,10 @@ class Source:
         return [*self.groups, *self.ignore, *single]
 
     def roles(self, dataset: Dataset, measured: Sequence[str] = ()) -> Roles:
-        table = dataset.table
-        skip = [*dataset.label_columns, *table.select(self.set_aside).cells]
-        return assign_roles(table, skip, self.categorical, self.networks, self.text, measured)
+        table, left_out = dataset.table, dataset.roles.left_out
+        skip = [*dataset.label_columns, *table.select(self.set_aside).cells, *left_out]
+        roles = assign_roles(table, skip, self.categorical, self.networks, self.text, measured)
+        return replace(roles, left_out=left_out | roles.left_out)
 
 
 def _refuse_too_many_classes(table: Table, target: str) -> None:

@@ -55,9 +55,14 @@ class _END(Estimator):
     def layers_(self) -> list[Layer]:
         return [self._over_columns(*self._layers[0]), *self._layers[1:]]
 
+    def _trained(self) -> Any:
+        from endebias.end.learning import as_trained
+
+        return as_trained(self._layers, self.tau_)
+
     def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "tau_")
-        return forward(self._layers, self._features(X))
+        return forward(self._layers, self._features(X).X)
 
 
 class ENDClassifier(Classifier, _END):

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils import check_random_state
 
-from endebias.core.layers import Weights, forward
+from endebias.core.layers import Layer, forward
 from endebias.crossfit.folds import Folds, plan_folds
+from endebias.crossfit.model import Model
 from endebias.data.columns.scaling import Scaling
 from endebias.data.dataset import Dataset
 from endebias.end.options import NetworkOptions, checked
@@ -48,9 +49,12 @@ def learn(dataset: Dataset, options: NetworkOptions) -> Fitted:
 def trained(dataset: Dataset, options: NetworkOptions, fitted: Fitted) -> Trained:
     """END may have fallen back on a plain fit."""
     options = options if fitted.tau else options.model_copy(update={"tau": ()})
-    return Trained(
-        "end" if fitted.tau else "plain", Weights(fitted.layers), *_held_out(dataset, options)
-    )
+    held_out, units = _held_out(dataset, options)
+    return replace(as_trained(fitted.layers, fitted.tau), held_out=held_out, units=units)
+
+
+def as_trained(layers: list[Layer], tau: float | None) -> Trained:
+    return Trained("end" if tau else "plain", Model(*layers[-1]), hidden=layers[:-1])
 
 
 def _held_out(

@@ -21,9 +21,10 @@ from endebias.metrics.reading import Columns, evaluation_of
 from endebias.review.decisions.file import match_decisions
 from endebias.review.decisions.keys import id_columns
 from endebias.review.sample import check_sample_folder, write_sample
-from endebias.saved.model import Description, Model
+from endebias.saved.description import Description
+from endebias.saved.model import Model
 from endebias.saved.outputs import check_file
-from endebias.saved.predict import read_for, real_probabilities
+from endebias.saved.predict import read_for
 
 BUDGET = 200
 
@@ -119,7 +120,7 @@ def _predicted(path: Path, model: Model, table: Table, flagging: Flagging) -> Pr
     outputs, classes, chances = model.outputs(table), model.about.classes, None
     values = pd.Series(outputs[:, 0], table.cells.index, float)
     if classes:
-        values = pd.Series(np.array(classes, object)[outputs.argmax(axis=1)], values.index, TEXT)
-        chances = real_probabilities(model, outputs, needed=flagging.cost_ratio is not None)
+        values = pd.Series(np.array(classes, object)[model.decide(outputs)], values.index, TEXT)
+        chances = model.real_probabilities(outputs, needed=flagging.cost_ratio is not None)
     cells = Table(path, values.to_frame("prediction"))
     return PredictionsTable(cells, classes or [], chances, real_shares=True)

@@ -21,6 +21,7 @@ class OperatingPoint:
     flag: int  # a position in the classes
     share: float | None  # of the rows, to flag
     cost_ratio: float | None  # the cost of missing that class, where any other mistake costs 1
+    probability: float | None = None  # above which a row is flagged, in place of ranking a batch
 
     def costs(self, classes: int) -> np.ndarray | None:
         """Of a mistake on a row of each class."""
@@ -36,6 +37,8 @@ class OperatingPoint:
         others[:, self.flag] = -1
         if self.cost_ratio is not None:
             flagged = self.cost_ratio * chance > others.max(axis=1)
+        elif self.probability is not None:
+            flagged = chance > self.probability
         else:
             flagged = _top(chance, round(len(chance) * (self.share or 0)))
         return replace(given, values=np.where(flagged, self.flag, others.argmax(axis=1)))

@@ -53,7 +53,9 @@ class CheckedFile:
         decisions = _matched(self.source, self.lines, path) if path else None
         old, new = self.dataset, _labelled(self.source, self.lines, decisions)
         if np.array_equal(old.rows, new.rows):
-            new = replace(new, table=old.table, roles=old.roles, X=old.X, groups=old.groups)
+            new = replace(
+                new, table=old.table, roles=old.roles, features=old.features, groups=old.groups
+            )
         else:
             new = new.encoded(old.roles, self.source.identifier)
         return replace(self, decisions=decisions, dataset=new)
@@ -83,10 +85,14 @@ class CheckedFile:
 
     def model(self, trained: Trained, seed: int) -> Model:
         """With all that it takes to read new rows as these were read."""
+        dataset = self.dataset
+        groups = [attribute.column for attribute in dataset.attributes]
         return Model.of(
-            self.dataset,
-            trained.weights,
-            method=trained.method,
+            trained,
+            classes=dataset.class_names,
+            inputs=dataset.roles.inputs,
+            group=groups[0] if groups else None,
+            further_groups=groups[1:],
             seed=seed,
             target=self.lines.label_columns[0],
             label_columns=[*self.lines.label_columns[1:], *filter(None, [self.source.verified])],

@@ -19,7 +19,7 @@ from endebias.review.decisions.checked_values import Spelling
 from endebias.review.decisions.keys import row_keys
 from endebias.review.page.render import review_page
 from endebias.review.page.rows import Rows
-from endebias.saved.model import Description
+from endebias.saved.description import Description
 from endebias.saved.outputs import check_file, check_folder
 
 DECISIONS, PAGE = "decisions.csv", "report.html"

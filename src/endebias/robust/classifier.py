@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from endebias.core.errors import EndebiasError, named_errors
 from endebias.data.dataset import Dataset
 from endebias.data.estimator import Classifier
-from endebias.robust.learning import learn
+from endebias.robust.learning import learn, trained
 from endebias.robust.settings import Settings
 
 
@@ -128,10 +128,13 @@ class RobustClassifier(Classifier):
         layer = self._over_columns(scorer.weights, scorer.biases)
         return [part[1:] - part[:1] if len(part) == 2 else part for part in layer]
 
+    def _trained(self) -> Any:
+        return trained(self.outcome_)
+
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "learner_")
         with named_errors():
-            features, own = self._features(X), None
+            features, own = self._features(X).X, None
             if reads := self.outcome_.reads:
                 own = self._frame(X) if reads is not pd.Series else pd.Series(X)
             return self.outcome_.scorer(features, own)

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import softmax
 
 from endebias.core.errors import EndebiasError
-from endebias.core.layers import Weights
 from endebias.core.notices import notice
 from endebias.crossfit.learners import Learner
 from endebias.crossfit.learners.given import Given
 from endebias.crossfit.learners.trees import Forest, Trees
 from endebias.crossfit.learners.wrapped import Wrapped, own_rows
+from endebias.crossfit.model import Model
 from endebias.crossfit.rows import Rows
 from endebias.data.columns.encoding import source_column
 from endebias.data.columns.roles import no_signal_advice
@@ -82,15 +82,15 @@ def learn(dataset: Dataset, settings: Settings) -> Outcome:
 def trained(outcome: Outcome) -> Trained:
     scorer = outcome.scorer
     trees = scorer.model.booster if isinstance(scorer.model, Forest) else None
-    factor = scorer.factor if trees else None
-    weights = Weights([(scorer.weights, scorer.biases)], trees, factor, outcome.real_shares)
+    own = None if trees else scorer.model
+    model = Model(scorer.weights, scorer.biases, None, trees, own, scorer.factor)
     findings, (scale, biases) = outcome.findings, outcome.real_shares
     chances = softmax(scale * findings.held_out.T + biases, axis=1)
     held_out = {
         "plain": Predictions(findings.plain.argmax(axis=0)),
         "robust": Predictions(findings.held_out.argmax(axis=0), chances),
     }
-    return Trained("robust", weights, held_out, findings.unit, outcome.learner)
+    return Trained("robust", model, held_out, findings.unit, outcome.learner, (scale, biases))
 
 
 def _learners(

@@ -1,1 +1,1 @@
-"""The folder that `endebias fit` writes, in every format that was ever released."""
+"""Models to ship: their folder in every released format, their predictions and their reasons."""

@@ -1,13 +1,14 @@
 """What any method's fit comes to: weights to save, and held-out answers to score it by."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from endebias.core.layers import Weights
+from endebias.core.layers import Layer
+from endebias.crossfit.model import Model
 from endebias.data.dataset import Dataset
 from endebias.metrics.eval_set import EvalSet, Predictions
 from endebias.metrics.held_out import held_out_scores, write_held_out
@@ -16,10 +17,20 @@ from endebias.metrics.held_out import held_out_scores, write_held_out
 @dataclass(frozen=True)
 class Trained:
     method: str
-    weights: Weights
-    held_out: Mapping[str, Predictions]  # the plain model's, and under `method` its own
-    units: np.ndarray  # as in the fold plan, and −1 where a row was not scored
+    model: Model
+    held_out: Mapping[str, Predictions] = field(default_factory=dict)  # "plain", and its `method`
+    units: np.ndarray | None = None  # as in the fold plan, and −1 where a row was not scored
     learner: str = "network"
+    real_shares: tuple[float, np.ndarray] | None = None  # a factor and biases for the logits
+    hidden: Sequence[Layer] = ()  # a network's layers before its last, which is `model`
+
+    @property
+    def held_out_probabilities(self) -> np.ndarray | None:
+        """Of the rows that were scored, at the real shares of the classes."""
+        own = self.held_out.get(self.method)
+        if own is None or own.probabilities is None or self.units is None:
+            return None
+        return own.probabilities[self.units >= 0]
 
     def scores(self, dataset: Dataset) -> pd.DataFrame:
         """On the labels as given, and on the checked rows."""

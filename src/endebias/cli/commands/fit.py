@@ -26,6 +26,9 @@ def fit(
         o.Method, Option(help="Ours, END's network, or that network plain.")
     ] = o.Method.robust,
     scores: Annotated[Path | None, o.file("Write the held-out scores, as .json or .csv.")] = None,
+    flag: o.Flag = None,
+    flag_share: o.FlagShare = None,
+    cost_ratio: o.CostRatio = None,
 ) -> None:
     """Train a model, save it, and score it beside a plain one.
 
@@ -37,8 +40,10 @@ def fit(
       endebias fit photos --backbone facebook/dinov2-small --out model
     """
     from endebias.cli import text
+    from endebias.metrics.operating import Flagging
     from endebias.review.checked_file import CheckedFile
-    from endebias.saved.model import check_model_folder
+    from endebias.saved.explain import importances
+    from endebias.saved.folder import check_model_folder
     from endebias.saved.outputs import check_file
 
     _refuse_unused(options, method)
@@ -50,13 +55,16 @@ def fit(
         file = CheckedFile.read(options.source(), options.decisions, measurements.parse())
     say(*text.reading(file))
     with options.correcting(file):
-        dataset = file.dataset
+        dataset, flagging = file.dataset, Flagging(flag, flag_share, cost_ratio)
+        flagging.point(dataset.class_names)  # Bad options are refused before the work.
         trained = (
             _robust(dataset, options)
             if method == "robust"
             else _network(dataset, method, options.seed)
         )
-        file.model(trained, options.seed).write(out)
+        model = file.model(trained, options.seed).with_threshold(flagging)
+        model.write(out)
+        say(*text.shipping(model.about, importances(model, dataset.features)))
         say("", f"Saved the {trained.method} model in {out}")
         if scores:
             trained.write_scores(dataset, scores)

@@ -15,6 +15,9 @@ def predict(
     shares: Annotated[
         o.Shares, Option(help="How common the probabilities take the classes to be.")
     ] = o.Shares.balanced,
+    explain: Annotated[
+        bool, Option("--explain", help="Add each row's three main reasons.")
+    ] = False,
     flag: o.Flag = None,
     flag_share: o.FlagShare = None,
     cost_ratio: o.CostRatio = None,
@@ -39,7 +42,9 @@ def predict(
     dialect = o.dialect(decimal, encoding, missing)
     flagging = Flagging(flag, flag_share, cost_ratio)
     with o.on_device(device):
-        lines, flagged = write_predictions(model, data, out, dialect, identifier, shares, flagging)
+        lines, flagged = write_predictions(
+            model, data, out, dialect, identifier, shares, flagging, reasons=3 * explain
+        )
     if flagged is not None:
         say(f"Flagged {counted((lines.prediction == flagged).sum(), 'row')} as {flagged!r}")
     say(f"Wrote {counted(len(lines), 'prediction')} to {out}")

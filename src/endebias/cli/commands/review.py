@@ -68,7 +68,7 @@ def review(
 def _checked(options: LearningOptions, out: Path) -> LearningOptions:
     """With the name of the corrected copy, once nothing stands in the outputs' way."""
     from endebias.data.formats.reading import format_of
-    from endebias.saved.model import check_model_folder
+    from endebias.saved.folder import check_model_folder
     from endebias.saved.outputs import check_file, check_folder
 
     check_folder(out)
@@ -131,7 +131,7 @@ def open_session(options: LearningOptions, out: Path, budget: int) -> "Session":
 def _save(learner: "Learner", options: LearningOptions, out: Path) -> "Overview":
     from endebias.cli import text
     from endebias.review.server.learner import result
-    from endebias.saved.model import check_model_folder
+    from endebias.saved.folder import check_model_folder
 
     check_model_folder(out / MODEL)
     file = learner.read_again(out / DECISIONS)

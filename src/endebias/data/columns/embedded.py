@@ -3,25 +3,30 @@
 The features share one deviation, as their relative sizes mean something.
 """
 
+from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
+from scipy import sparse
 
 from endebias.core.errors import EndebiasError
-from endebias.core.settings import Strict
 from endebias.data import BACKBONE, ENCODER
 from endebias.data.cells.categories import as_text
+from endebias.data.columns.encoder import Encoder
 from endebias.data.columns.scaling import Scaling
+from endebias.data.columns.terms import Terms
 from endebias.data.formats import pictures
 from endebias.data.pretrained.pixels import SIDE, Crop, brightest
 from endebias.data.pretrained.windows import in_windows
 from endebias.data.table import Table
 
+MOST_TERMS = 30_000
+MOST_CHARACTERS = 10_000_000  # in a column whose character n-grams are still affordable
 TOLERANCE = 0.02  # of a fingerprint; rounding on another machine moves it far less
 
 device = ContextVar("device", default="auto")  # where the networks run; no part of a model
@@ -33,8 +38,7 @@ class Networks:
     encoder: str = ENCODER
 
 
-class Embedded(Strict):
-    name: str
+class Embedded(Encoder):
     width: PositiveInt
     deviation: PositiveFloat
     fingerprint: list[float] | None = None  # Format 1 has none.
@@ -77,7 +81,7 @@ class Picture(Embedded):
         found = [cells for _, cells in table.cells.items() if pictures.names_images(cells)]
         return found[0] if len(found) == 1 else table.column(self.name)
 
-    def encode(self, table: Table) -> np.ndarray:
+    def read(self, table: Table) -> np.ndarray:
         from endebias.data.pretrained.features import ImageEncoder
 
         paths = pictures.existing_images(table, self.cells(table))
@@ -95,17 +99,33 @@ class Prose(Embedded):
     encoder: str
     windows: bool = False  # Before format 3, only the start of a long text was read.
     prefix: str = ""  # that the encoder wants before each text
+    tfidf: list[Terms] = Field(default_factory=list)  # of words, and of characters
 
     @classmethod
     def learn(cls, cells: pd.Series, encoder: str) -> Self:
         from endebias.data.pretrained.sentences import usual_prefix
 
         network = _text_encoder(encoder, device.get(), prefix := usual_prefix(encoder))
-        measured = _measured(network, in_windows(network, as_text(cells).tolist()))
+        texts = as_text(cells).tolist()
+        measured = _measured(network, in_windows(network, texts))
+        tfidf = [Terms.learn(texts, "word", MOST_TERMS)]
+        if sum(map(len, texts)) <= MOST_CHARACTERS:
+            tfidf.append(Terms.learn(texts, "char_wb", MOST_TERMS))
+        measured["tfidf"] = list(filter(None, tfidf))
         return cls(name=cells.name, encoder=encoder, windows=True, prefix=prefix, **measured)
 
-    def encode(self, table: Table) -> np.ndarray:
-        texts = as_text(table.column(self.name)).tolist()
+    def read(self, table: Table) -> list[str]:
+        return as_text(table.column(self.name)).tolist()
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return [term for each in self.tfidf for term in each.vocabulary]
+
+    def words(self, texts: Sequence[str]) -> Any:
+        blocks = [each(texts) for each in self.tfidf]
+        return sparse.hstack(blocks, "csr") * np.float32(len(blocks) ** -0.5)
+
+    def dense(self, texts: Sequence[str]) -> np.ndarray:
         network = _text_encoder(self.encoder, device.get(), self.prefix)
         self._check(network, self.encoder)
         features = in_windows(network, texts) if self.windows else network(texts)

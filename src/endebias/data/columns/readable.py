@@ -8,23 +8,18 @@ import pandas as pd
 
 from endebias.data.cells.categories import as_text
 from endebias.data.cells.numbers import numbers
-from endebias.data.columns.encoding import Input, array_column
+from endebias.data.columns.arrays import array_column
+from endebias.data.columns.encoding import Input
 from endebias.data.columns.scaling import MOST_COLUMNS
 from endebias.data.table import Table
 
-MOST_NAMELESS = 31  # columns of measurements in a bare array that is still a table
 
-
-def plain_features(features: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
-    """For each feature, whether it is a category's, or one of a few numbers.
-
-    Many columns of more than two values each are an embedding.
-    """
-    kinds = np.repeat([c.kind for c in inputs], [c.width for c in inputs])
-    numeric = np.isin(kinds, ["number", "array"])
-    measured = ((features > features.min(axis=0)) & (features < features.max(axis=0))).any(axis=0)
-    few = (measured & numeric).sum() <= (MOST_NAMELESS if "array" in kinds else MOST_COLUMNS)
-    return (kinds == "category") | (numeric & few)
+def tabular_features(inputs: Sequence[Input]) -> np.ndarray:
+    """For each dense feature, whether it comes from a table's column rather than an embedding."""
+    embedded = [
+        c.kind in ("image", "text", "embedding") or getattr(c, "embedded", False) for c in inputs
+    ]
+    return ~np.repeat(embedded, [column.width for column in inputs])
 
 
 def plain_columns(table: Table, inputs: Sequence[Input]) -> pd.DataFrame:

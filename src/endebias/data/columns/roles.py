@@ -1,6 +1,7 @@
-"""Decide what each column is: a number, a category, prose, an image, or nothing to learn from."""
+"""Decide what each column is: a number, a category, a date, text, an image, or nothing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,31 +13,33 @@ from endebias.core.errors import EndebiasError
 from endebias.core.notices import listed, notice
 from endebias.data import ENCODER
 from endebias.data.cells.categories import as_text, is_missing
+from endebias.data.cells.dates import are_dates
 from endebias.data.cells.numbers import parse_numbers, refuse_unusable
+from endebias.data.columns.arrays import Array, Vector, array_column
+from endebias.data.columns.categories import MOST_DENSE, Category
+from endebias.data.columns.dates import Date
 from endebias.data.columns.embedded import Networks, Picture, Prose
-from endebias.data.columns.encoding import (
-    MOST_CATEGORIES,
-    Array,
-    Category,
-    Input,
-    Number,
-    array_column,
+from endebias.data.columns.encoding import Input
+from endebias.data.columns.numbers import Number
+from endebias.data.columns.scaling import (
+    FEWEST_COMPONENTS,
+    SAMPLE,
+    are_components,
+    evenly_spread,
+    is_embedding,
+    is_wide_embedding,
 )
-from endebias.data.columns.scaling import MOST_COLUMNS, evenly_spread, is_embedding
+from endebias.data.columns.strings import ShortText
 from endebias.data.formats.header import UNNAMED
 from endebias.data.formats.pictures import any_found, names_images
 from endebias.data.table import TEXT, Table, folded
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FEW = 10  # distinct values; so few are categories, even if some are numbers or the name ends in id
+OFTEN_UNSEEN = 0.1
 FEWEST_WORDS = 3  # in prose, on average; a name has fewer
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|row)$|^unnamed: |^__index)")
 CAMEL_ID = re.compile(r"[a-z]I[dD]$")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = (
-    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
-    rf"|\d\d?[ -]{MONTH}[ -]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})(?:[ t].*)?"
-)
 
 
 class NoInputs(EndebiasError):
@@ -95,9 +98,7 @@ def assign_roles(
     as_category, as_prose = (
         [table.column(n).name for n in names] for names in (categorical, prose)
     )
-    for name in sorted(
-        set(table.cells) - {*skip, *measured}, key=lambda name: (folded(name), name)
-    ):
+    for name in sorted(set(table.cells) - {*skip, *measured}, key=natural_order):
         if name in as_category:
             found[name] = Category.learn(table.cells[name], table.literal)
         elif name in as_prose:
@@ -105,7 +106,7 @@ def assign_roles(
         else:
             found[name] = _role(table, table.cells[name], networks)
     roles = Roles(
-        _in_one_unit([role for role in found.values() if not isinstance(role, str)]),
+        _with_embedding(table, [role for role in found.values() if not isinstance(role, str)]),
         {name: role for name, role in found.items() if isinstance(role, str)},
     )
     if not roles.inputs and not measured:
@@ -114,31 +115,49 @@ def assign_roles(
     return roles
 
 
+def natural_order(name: str) -> tuple[str, str]:
+    """So that e2 comes before e10, as in the array that they came from."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded(name)), name
+
+
 def _array_roles(table: Table, array: np.ndarray, networks: Networks) -> Roles:
     """Its columns are guarded as a table's are, unless it is sparse or an embedding."""
     width = array.shape[1]
-    if sparse.issparse(array) or is_embedding(array):
-        return Roles([Array(width=width)], {})
+    if sparse.issparse(array) or is_wide_embedding(array):
+        return Roles([Array(width=width, embedded=True)], {})
     columns = (array_column(table, at) for at in range(width))
     found = {str(cells.name): _role(table, cells, networks) for cells in columns}
     guards = [role if isinstance(role, Number) else None for role in found.values()]
     if not any(guards):  # An estimator must take any array of numbers.
         return Roles([Array(width=width)], {})
     left_out = {name: role for name, role in found.items() if isinstance(role, str)}
-    return Roles([Array(width=width, guards=guards)], left_out)
+    return Roles([Array(width=width, guards=guards, embedded=is_embedding(array))], left_out)
 
 
-def _in_one_unit(inputs: list[Input]) -> list[Input]:
-    """An embedding in a table's columns keeps their relative sizes, as it does in an array."""
-    variance = np.array([c.deviation**2 for c in inputs if isinstance(c, Number)])
-    if len(variance) <= MOST_COLUMNS or not evenly_spread(variance):
+def _with_embedding(table: Table, inputs: list[Input]) -> list[Input]:
+    """An embedding among a table's columns keeps their relative sizes, as it does in an array."""
+    found = {c.name: c for c in inputs if isinstance(c, Number) and not c.flags_missing}
+    if len(found) < FEWEST_COMPONENTS:
         return inputs
-    unit = {"deviation": float(np.sqrt(variance.mean()))}
-    return [c.model_copy(update=unit) if isinstance(c, Number) else c for c in inputs]
+    sample = table.take(np.arange(0, len(table), len(table) // SAMPLE + 1))
+    families = defaultdict(list)  # Columns such as e0, e1 and e2 may stand beside other numbers.
+    for name in found:
+        families[re.sub(r"\d+", "", name)].append(name)
+    for names in (max(families.values(), key=len), list(found)):
+        values = np.column_stack([parse_numbers(sample, sample.cells[name])[0] for name in names])
+        if is_embedding(values):
+            variance = np.array([found[name].deviation ** 2 for name in names])
+            update: dict[str, float] = {"embedded": True}
+            if evenly_spread(variance) or are_components(values):
+                update |= {"deviation": float(np.sqrt(variance.mean()))}
+            return [c.model_copy(update=update) if c.name in names else c for c in inputs]
+    return inputs
 
 
 def _role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:
     """The column's encoding, or the reason to leave it out."""
+    if cells.name in table.vectors:
+        return Vector.learn(table, str(cells.name))
     # Numbers are counted many times faster by sorting than by hashing.
     distinct = cells.nunique(dropna=False) if cells.dtype == TEXT else len(np.unique(cells))
     name = str(cells.name)
@@ -175,15 +194,30 @@ def _role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:
             f"such as {listed(cells[unreadable][:1])}."
         )
 
-    filled = cells[cells != ""]
-    if filled.str.lower().str.fullmatch(DATE).mean() > 0.8:
-        return "date"
+    return _text_role(table, cells, networks)
+
+
+def _text_role(table: Table, cells: pd.Series, networks: Networks) -> Input | str:
+    filled = cells[~is_missing(cells, table.literal)]
+    counts, distinct = filled.value_counts(), cells.nunique()
+    if len(filled) and np.average(are_dates(counts.index.to_series()), weights=counts) > 0.8:
+        return Date.learn(cells)
     rarely_repeats = distinct > max(FEW, len(filled) / 2)
-    many = distinct > MOST_CATEGORIES
-    words = filled.drop_duplicates().str.count(r"\s+|[\p{Han}\p{Hiragana}\p{Thai}]").mean() + 1
+    many = distinct > MOST_DENSE
+    words = (
+        filled.drop_duplicates().str.count(r"\s+|[\p{Han}\p{Hiragana}\p{Thai}]").sum()
+        / max(len(counts), 1)
+        + 1
+    )
     # Text that repeats is a category, unless it has too many values and they are whole sentences.
     if words >= FEWEST_WORDS * (1 if rarely_repeats else 2) and (rarely_repeats or many):
         return Prose.learn(cells, networks.encoder)
+    # The share of rows that are alone with their value is the chance that a new row's is unseen.
+    open_ended = rarely_repeats or (many and (counts == 1).sum() > OFTEN_UNSEEN * len(filled))
+    repeats = len(counts) < (1 - OFTEN_UNSEEN / 2) * len(filled)
+    in_words = filled.str.contains(r"\d").mean() < 0.5 if len(filled) else False
+    if open_ended and repeats and in_words and (short := ShortText.learn(cells)):
+        return short
     if rarely_repeats:
         return "identifier or free text"
     return Category.learn(cells, table.literal)

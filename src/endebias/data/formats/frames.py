@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from endebias.core.errors import EndebiasError
+from endebias.data.cells.vectors import vector_columns
 from endebias.data.formats.reading import numbers_or_text
 from endebias.data.table import Table
 
@@ -21,7 +22,8 @@ def frame_table(frame: pd.DataFrame) -> Table:
     columns = {str(name): cells.reset_index(drop=True) for name, cells in frame.items()}
     if len(columns) < frame.shape[1]:
         raise EndebiasError("X has two columns of the same name.")
-    return Table(SOURCE, numbers_or_text(columns, len(frame)))
+    vectors = vector_columns(columns.items())
+    return Table(SOURCE, numbers_or_text(columns, len(frame)), vectors=vectors)
 
 
 def array_table(array: Any) -> Table:

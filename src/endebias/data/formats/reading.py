@@ -47,7 +47,7 @@ def read_table(path: Path, wanted: Sequence[str] = (), dialect: Dialect = USUAL)
         raise EndebiasError(f"{path} has no rows of data.")
     if dialect.decimal:
         table = replace(table, decimal=MARKS[dialect.decimal], unadjusted=table)
-    return _blanked(table, dialect.missing) if dialect.missing else table
+    return with_missing(table, dialect.missing)
 
 
 def format_of(path: Path) -> str:
@@ -90,9 +90,10 @@ def _refuse_namesakes(path: Path, cells: pd.DataFrame) -> None:
         )
 
 
-def _blanked(table: Table, missing: Sequence[str]) -> Table:
+def with_missing(table: Table, missing: Sequence[str]) -> Table:
     """With the user's own spellings of a missing value emptied, and no others counted as such."""
-    keys = set(map(identity, missing))
+    if not (keys := set(map(identity, missing))):
+        return table
 
     def blank(cells: pd.Series) -> pd.Series:
         text = as_text(cells)

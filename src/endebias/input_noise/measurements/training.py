@@ -7,9 +7,9 @@ import pandas as pd
 
 from endebias.core.errors import EndebiasError
 from endebias.data.columns.encoding import Number
+from endebias.data.columns.roles import natural_order
 from endebias.data.dataset import Dataset
 from endebias.data.from_file import Source
-from endebias.data.table import folded
 from endebias.input_noise.measurements.calibration import Calibration, PredictFrom
 from endebias.input_noise.measurements.claims import Claim, find
 from endebias.input_noise.measurements.estimation import estimate
@@ -35,7 +35,7 @@ class Measurements:
         table = calibration.for_training(table)
         made = (table.column(claim.name) for claim in claims)
         inputs = [*roles.inputs, *(Number.learn(cells, cells.to_numpy()) for cells in made)]
-        inputs.sort(key=lambda column: (folded(column.name), column.name))
+        inputs.sort(key=lambda column: natural_order(column.name))
         dataset = replace(dataset, table=table)
         return (
             dataset.encoded(replace(roles, inputs=inputs), source.identifier),

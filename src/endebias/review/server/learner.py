@@ -11,7 +11,7 @@ from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, quietly
 from endebias.data.cells.categories import codes, is_missing
 from endebias.data.cells.numbers import LARGEST, parse_numbers
-from endebias.data.checks import _meant
+from endebias.data.checks import likely_meant
 from endebias.data.table import TEXT
 from endebias.review.audit import Audit, investigate
 from endebias.review.checked_file import CheckedFile
@@ -77,7 +77,9 @@ class Learner:
         if is_missing(cells)[0]:
             return f"“{answer}” would be read as no class. Give it another name."
         added = known[len(classes) :]
-        meant = _meant(answer, known) or next((n for n in added if _meant(n, [answer])), None)
+        meant = likely_meant(answer, known) or next(
+            (n for n in added if likely_meant(n, [answer])), None
+        )
         return meant and f"That is too like “{meant}”. Choose that, or a name that differs more."
 
     def _round(self, file: CheckedFile, audit: Audit) -> Round:

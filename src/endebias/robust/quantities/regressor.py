@@ -12,10 +12,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
-from endebias.core.layers import Weights
 from endebias.core.notices import notice
 from endebias.crossfit.folds import FOLDS
 from endebias.crossfit.learners.wrapped import own_rows
+from endebias.crossfit.model import Model
 from endebias.data.columns.roles import no_signal_advice
 from endebias.data.dataset import Dataset
 from endebias.data.estimator import Estimator
@@ -91,7 +91,7 @@ class RobustRegressor(RegressorMixin, Estimator):
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "learner_")
         with named_errors():
-            features, own = self._features(X), None
+            features, own = self._features(X).X, None
             if reads := self.outcome_.reads:
                 own = self._frame(X) if reads is not pd.Series else pd.Series(X)
             return self.outcome_.predictor(features, own)
@@ -103,6 +103,9 @@ class RobustRegressor(RegressorMixin, Estimator):
     @property
     def intercept_(self) -> float:
         return float(self._linear()[1][0])
+
+    def _trained(self) -> Trained:
+        return trained(self.outcome_)
 
     def _linear(self) -> tuple[np.ndarray, np.ndarray]:
         if (predictor := self.outcome_.predictor).model is not None:
@@ -134,11 +137,12 @@ def learn(dataset: Dataset, settings: Settings) -> method.Outcome:
 
 def trained(outcome: method.Outcome) -> Trained:
     predictor = outcome.predictor
-    factor = None if predictor.model is None else predictor.factor
+    is_own = hasattr(predictor.model, "get_params")
+    trees, own = (None, predictor.model) if is_own else (predictor.model, None)
     held_out = {"plain": Predictions(outcome.plain), "robust": Predictions(outcome.held_out)}
     return Trained(
         "robust",
-        Weights([predictor.layer], predictor.model, factor),
+        Model(*predictor.layer, None, trees, own, predictor.factor),
         held_out,
         outcome.unit,
         outcome.learner,
