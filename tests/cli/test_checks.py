@@ -274,7 +274,7 @@ def test_a_released_file_on_sorted_rows_follows_ids_or_is_refused(read):
     assert "Has the data changed?" in read("--target y --decisions", *paths, status=1).err
     paths = folder / "decisions.csv", folder / "sorted-one-id-twice.csv"
     data = read("--target y --id id --decisions", *paths).data
-    assert set(data.examples.table.cells.id[data.checked >= 0]) == set(pd.read_csv(paths[0]).id)
+    assert set(data.table.cells.id[data.checked >= 0]) == set(pd.read_csv(paths[0]).id)
 
 
 def test_the_datas_own_column_named_row_is_not_the_position(read):

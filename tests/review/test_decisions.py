@@ -239,6 +239,26 @@ def test_checks_for_another_table_with_the_same_ids_are_refused(sampled):
         found(table_of(WITH_ID.assign(y=np.random.default_rng(0).permutation(WITH_ID.y))))
 
 
+@pytest.mark.parametrize(
+    ("spelling", "mark", "scale"),
+    [
+        ("{},125", "point", 1000),
+        ("{}.125", "comma", 1000),
+        ("{},125", "comma", 1),
+        ("{}.125%", "point", 0.01),
+    ],
+)
+def test_a_quantity_is_not_taken_for_other_data_however_it_is_spelt(spelling, mark, scale, caplog):
+    frame = WITH_ID[["loan_id"]].assign(y=[*map(spelling.format, range(1, 31))])
+    table, values = table_of(frame, dialect=Dialect(mark), sep=";"), (frame.index + 1.125) * scale
+    lines = pd.DataFrame({"checked": 7, "key": row_keys(table, "y")})
+    design = [Ticket(1, 1, 30, 1).text(f"{value:.12g}") for value in values]
+    for told in ({"label": values}, {"design": design}):
+        lines.assign(**told).to_csv("decisions.csv", index=False)
+        assert found(table) == list(range(30))
+    assert not caplog.text
+
+
 def test_rows_of_arrays():
     X, y = rng.normal(size=(30, 4)), FRAME.y.to_numpy(str)
     np.savez("data.npz", X=X, y=y)

@@ -1,4 +1,4 @@
-"""The rows that somebody checked, from `--verified` and `--decisions`, and their corrected copy."""
+"""The lines of a user's file, and which of their cells a corrected copy changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -74,7 +74,7 @@ def match_decisions(
     dropped = _undecided(lines, table, names[0]) & (not undecided)
     lines, empty = (lines.take(np.flatnonzero(mask)) for mask in (~dropped, dropped))
     items = np.arange(len(table)) if items is None else items
-    finder = Finder(table.as_written, names, items)
+    finder = Finder(table, names, items)
 
     keys = _keys(lines, table)
     rows, keyless = np.full(len(lines), GONE), keys.isna().all(axis=1).to_numpy()

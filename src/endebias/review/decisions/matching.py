@@ -11,6 +11,7 @@ import pandas as pd
 
 from endebias.core.csv import typed_text
 from endebias.data.cells.categories import as_text
+from endebias.data.cells.numbers import parse_numbers
 from endebias.data.table import TEXT, Table
 from endebias.metrics.sample.checks import Ticket
 from endebias.review.decisions.hashes import cell_hashes, row_hashes, value_hashes
@@ -25,9 +26,14 @@ MOST_RELABELLINGS = 10_000
 class Finder:
     """Each method gives a position in `table` for each line, or `GONE` or `AMBIGUOUS`."""
 
-    table: Table
+    data: Table
     label_columns: Sequence[str]  # the target, then other annotators and checked classes
     items: np.ndarray  # rows with the same number are labels of one item
+
+    @property
+    def table(self) -> Table:
+        """Keys rest on what the file says by itself, whatever the options."""
+        return self.data.as_written
 
     def holds(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Whether each row's item has that label. Labels come from `label_hashes`."""
@@ -90,13 +96,12 @@ class Finder:
     def unsealed(self, review: Review, candidates: Sequence[Sequence[int]]) -> Review:
         """A sampled line hides its label, but its ticket tells it among those of some rows."""
         labels = review.labels.copy()
-        columns = [as_text(self.table.cells[name]).to_numpy() for name in self.label_columns]
-        for line in np.flatnonzero((review.tickets != "") & (labels == 0)):
+        for line in np.flatnonzero((review.tickets != "") & (labels == 0)).tolist():
             rows, ticket = list(candidates[line]), review.tickets[line]
             given = {
-                text: label
-                for texts, hashes in zip(columns, self._labels, strict=True)
-                for text, label in zip(texts[rows], hashes[rows], strict=True)
+                f"{label:.12g}" if isinstance(label, float) else label: hashed
+                for sealed, hashes in self._sealed
+                for label, hashed in zip(sealed[rows], hashes[rows], strict=True)
             }
             if Ticket.read(ticket, None):
                 fitting = (label for text, label in given.items() if Ticket.read(ticket, text))
@@ -114,8 +119,17 @@ class Finder:
 
     @cached_property
     def _votes(self) -> pd.MultiIndex:
-        items = np.tile(self.items, len(self._labels))
-        return pd.MultiIndex.from_arrays([items, np.concatenate(self._labels)])
+        """A quantity's label is written as --decimal had it read."""
+        votes = [*self._labels, label_hashes(self.data, self.data.cells[self.label_columns[0]])]
+        return pd.MultiIndex.from_arrays([np.tile(self.items, len(votes)), np.concatenate(votes)])
+
+    @cached_property
+    def _sealed(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """What a ticket may be sealed with, a class or a value, beside the labels' hashes."""
+        columns = [self.data.cells[name] for name in self.label_columns]
+        values = parse_numbers(replace(self.data, decimal=self.data.decimal or "."), columns[0])[0]
+        texts = [as_text(cells).to_numpy() for cells in columns]
+        return [*zip(texts, self._labels, strict=True), (values, self._labels[0])]
 
     def _hashes_like(self, wanted: np.ndarray) -> np.ndarray:
         """The rows' hashes, without a column that was added since, such as one of notes."""

@@ -58,7 +58,7 @@ class Twins:
         expected = stood + (np.interp(stood, *self._shifts(found)) if known.any() else 0)
         rows, taken = found.copy(), set(found[settled])
         moved: dict[tuple[int, int, int], int] = {}  # Two lines may be for one row.
-        for line in np.flatnonzero((known | shrunk) & ~settled):
+        for line in np.flatnonzero((known | shrunk) & ~settled).tolist():
             if (same := (self.cells[line], self.number[line], wanted[line])) not in moved:
                 free = np.setdiff1d(self._holding(line, wanted[line]), list(taken))
                 distance = np.abs(free - expected[line])

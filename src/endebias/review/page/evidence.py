@@ -21,7 +21,7 @@ LARGE, SMALL, LONGEST_SIDE = 800 * 600, 200 * 150, 4000  # in pixels
 
 def evidence(rows: Rows, priority: np.ndarray) -> dict[str, Any]:
     """`priority` orders all rows. Where not everything fits, its first rows get the room."""
-    picture = rows.pictures and rows.pictures.column
+    picture = rows.pictures.column if rows.pictures else None
     kinds = {column.name: column.kind for column in rows.inputs}
     apart = {*rows.hide, rows.target, rows.identifier}
     if rows.labels is None and _paths_tell(rows):

@@ -84,9 +84,7 @@ def _priority(rows: Rows, advice: Advice | None, overview: Overview | None) -> n
 def _decisions(rows: Rows, advice: Advice | None) -> dict[str, Any]:
     """Those that the page is made with. A row that was checked keeps the ticket that it had."""
     checked = np.array(rows.texts(rows.checked), object)
-    tickets = np.array(
-        texts(rows.design if rows.carried is None else rows.carried.design, len(checked)), object
-    )
+    tickets = np.array(texts(rows.design, len(checked)), object)
     if advice:
         tickets = np.where(checked == "", texts(advice.design, len(checked)), tickets)
     pairs = sorted(zip(np.asarray(rows.keys)[checked != ""], checked[checked != ""], strict=True))

@@ -49,7 +49,6 @@ class Rows:
     checked: ArrayLike | None = None  # missing where undecided
     design: ArrayLike | None = None  # the tickets of the rows in a random sample
     other_lines: Sequence[dict[str, str]] = ()  # decisions that fit none of these rows
-    carried: pd.DataFrame | None = None
 
     @cached_property
     def spelling(self) -> Spelling | None:
