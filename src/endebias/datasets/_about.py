@@ -12,13 +12,10 @@ class About(BaseModel):
     """What a prepared data set is, and which network learns from it."""
 
     caption: str
-    inputs: str  # the same, without the profile's network
     classes: int  # 0 for regression
     groups: list[str]
     too_small: dict[int, int]  # the test rows of each group that is left out of the worst group
-    own_split: bool
     pooled: bool = False  # whether each repeat is a fold with test rows of its own
-    embedded: bool  # whether the features came from a pretrained network
     published_as: str | None  # its name in the paper's tables, if it is the paper's data
     image_shape: list[int] | None  # set if a row of features is a small picture
     network: NetworkKind

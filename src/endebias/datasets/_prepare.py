@@ -72,6 +72,8 @@ def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: P
     np.savez(folder / "truth.npz", **vars(dataset.truth))
     named = {name: values.tolist() for name, values in dataset.attributes.items()}
     (folder / "attributes.json").write_text(json.dumps(named))
+    if dataset.columns:
+        (folder / "columns.json").write_text(json.dumps(dataset.columns))
     if dataset.observed is not None:
         np.save(folder / "observed.npy", dataset.observed)
     in_test = split == TEST
@@ -83,12 +85,9 @@ def prepare(dataset: Dataset, model: Model, open_encoder: OpenEncoder, folder: P
     pooled = bool((in_test != in_test[0]).any())
     about = About(
         caption=f"{dataset.caption}{', with test folds pooled' * pooled}; {learner}{note}",
-        inputs=", as ".join([dataset.caption, *learner.split(" on ")[1:]]),
         classes=int(target.max()) + 1 if target.dtype.kind == "i" else 0,
         groups=dataset.groups,
         too_small=too_small,
-        embedded=isinstance(inputs, Images) or dataset.supplied_features or dataset.has_text,
-        own_split=dataset.own_split,
         pooled=pooled,
         published_as=dataset.published_as,
         image_shape=dataset.image_shape,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Dataset:
     own_split: bool = True  # whether the split came with the data, or we drew it
     observed: np.ndarray | None = None  # labels from real annotators, beside the true ones
     attributes: dict[str, np.ndarray] = field(default_factory=dict)  # those that `truth` combines
+    columns: dict[str, Any] | None = None  # how a table was read, as a saved model describes it
 
 
 def crossed(target: np.ndarray, attribute: np.ndarray, values: int = 2) -> Truth:

@@ -81,7 +81,7 @@ def load(
     ignored = [table.column(name).name for name in source.ignore]
     images = [cells for cells in pictures.image_columns(table) if cells.name not in ignored]
     inputs: np.ndarray | Images
-    has_text = False
+    has_text, columns = False, None
     if images:  # The profile's backbone reads them, and takes nothing else.
         inputs = Images(pictures.existing_images(table, images[0]), Crop(by_backbone=True))
         lines = [f"The only input is the image in {images[0].name!r}"]
@@ -90,6 +90,15 @@ def load(
         roles = (replace(source, groups=()) if group_is_input else source).roles(training)
         inputs, lines = encode(table, roles.inputs), roles.describe()
         has_text = any(column.kind == "text" for column in roles.inputs)
+        groups = [part.column for part in examples.attributes]
+        columns = {
+            "target": examples.target,
+            "classes": examples.class_names,
+            "group": groups[0] if groups else None,
+            "further_groups": groups[1:],
+            "inputs": [column.model_dump(mode="json") for column in roles.inputs],
+            "missing": list(missing),
+        }
     notice("\n".join(examples.describe() + lines))
     return Dataset(
         caption=(path.parent.name if path.name == "data.csv.gz" else path.name)
@@ -102,6 +111,7 @@ def load(
         own_split=bool(split),
         observed=examples.y if truth else None,
         attributes={part.column: part.codes for part in examples.attributes},
+        columns=columns,
     )
 
 
