@@ -37,7 +37,7 @@ def fit(
       endebias fit loans.csv --target repaid --group region --out model
       endebias fit loans.csv --target repaid --decisions decisions.csv --out model
       endebias fit houses.xlsx --target price --task regression --out model
-      endebias fit photos --backbone facebook/dinov2-small --out model
+      endebias fit photos --backbone timm/resnet50.a1_in1k --out model
     """
     from endebias.cli import text
     from endebias.metrics.operating import Flagging
