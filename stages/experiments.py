@@ -1,25 +1,21 @@
-"""Print each method's headline score in the workspace, this commit and its experiments."""
-
-import json
-from pathlib import PurePosixPath
-from typing import Any
+"""Print each method's worst group in the workspace, this commit and its experiments."""
 
 import pandas as pd
 
+from endebias.study.reporting.names import ABLATION, PAPER_METHODS
 from stages.common import param, run
-from stages.common.history import Results, Study, Version, differing, experiments
+from stages.common.history import CLASSIFICATION, Results, Version, differing, experiments
+
+ABLATIONS = set(ABLATION) - set(PAPER_METHODS)
 
 
-def scores(results: Results, study: Study) -> tuple[str, dict[str, str]]:
-    """The name of summary.json's first score, and its value and repeats for each method."""
-    path = PurePosixPath(study.runs).with_name("summary.json")
-    summary: dict[str, dict[str, Any]] = json.loads(results.text(str(path)) or '{"": {}}')
-    (metric, values), repeats = next(iter(summary.items())), summary.get("repeats", {})
-    return metric, {
-        method: f"{value:.3f}" + (f" ({repeats[method]})" if method in repeats else "")
-        for method, value in values.items()
-        if value is not None
-    }
+def scores(results: Results) -> dict[str, str]:
+    """From the runs, as summary.json is old in an experiment that stopped before its report."""
+    runs = results.runs(CLASSIFICATION, "groups")
+    at_noise = (runs.noise - results.params(CLASSIFICATION)["noise"]).abs() < 1e-6
+    shown = runs[at_noise & (runs.dataset == runs.dataset.iloc[0]) & ~runs.method.isin(ABLATIONS)]
+    by_method = shown.groupby("method", sort=False).worst_group_accuracy
+    return {name: f"{s.mean():.3f} ({s.count()})" for name, s in by_method if s.count()}
 
 
 def main() -> None:
@@ -29,14 +25,17 @@ def main() -> None:
     study = found[0].study()
     found = [results for results in found if results.text(study.runs)]
     params = [results.params(study) for results in found]
-    keys = dict.fromkeys([key for key in ("noise", "seed") if key in params[0]] + differing(params))
+    keys = [key for key in ("noise", "seed") if key in params[0]] + differing(params)
     rows = [
         {"experiment": results.version.name}
         | {key: str(own.get(key, "")) for key in keys}
-        | scores(results, study)[1]
+        | (scores(results) if study == CLASSIFICATION else {})
         for results, own in zip(found, params, strict=True)
     ]
-    print(f"{scores(found[0], study)[0]} in the profile {profile}: the mean (and the repeats)\n")
+    if study == CLASSIFICATION:
+        print(f"Mean worst-group accuracy (and repeats) on the first data set of {profile}:\n")
+    else:
+        print(f"`python -m stages.compare` gives the scores of {profile}, case by case.\n")
     table = pd.DataFrame(rows).fillna("")
     print(table.to_markdown(index=False, tablefmt="simple", disable_numparse=True))
 

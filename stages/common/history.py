@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -113,8 +114,15 @@ def flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in params.items():
         name = f"{prefix}{key}"
-        found |= flat(value, f"{name}.") if isinstance(value, dict) else {name: value}
+        found |= flat(value, f"{name}.") if isinstance(value, dict) else {name: _number(value)}
     return found
+
+
+def _number(value: Any) -> Any:
+    """DVC writes 0.00001 as 1e-05, which PyYAML reads as text."""
+    if isinstance(value, list):
+        return [_number(inner) for inner in value]
+    return float(value) if re.fullmatch(r"-?\d+e[+-]\d+", str(value)) else value
 
 
 def differing(params: list[dict[str, Any]]) -> list[str]:

@@ -2,8 +2,10 @@
 
 import pandas as pd
 import pytest
+import yaml
 
 from stages import common, compare, experiments, sweep
+from stages.common.history import flat
 from tests.stages.toy import toy
 
 SCORE = """
@@ -16,8 +18,6 @@ with open("metrics/toy/runs.csv", "w") as file:
     for repeat in range(3):
         print(f"birds,erm,0.2,{repeat},{0.5 + repeat / 10}", file=file)
         print(f"birds,mine,0.2,{repeat},{tau + seed / 10 + repeat / 10}", file=file)
-summary = {"worst_group_accuracy": {"gce": None, "mine": tau + 0.1}, "repeats": {"mine": 3}}
-json.dump(summary, open("metrics/toy/summary.json", "w"))
 json.dump({"params": params}, open("metrics/toy/provenance.json", "w"))
 """
 STAGES = {
@@ -86,5 +86,10 @@ def test_a_sweep_of_tau_pools_only_the_seeds(say, lab):
 
 def test_the_list_shows_a_users_method_its_repeats_and_what_was_varied(say):
     said = say(experiments)
-    assert "experiment noise seed profile.tau mine -" in said
-    assert "low 0.2 0 0.2 0.300 (3)" in said
+    assert "experiment noise seed profile.tau erm mine -" in said
+    assert "low 0.2 0 0.2 0.600 (3) 0.300 (3)" in said
+
+
+def test_a_small_number_that_dvc_wrote_is_still_a_number():
+    params = yaml.safe_load("a: {lr: 1e-05, grid: [5e-05, 0.1], name: e5}")
+    assert flat(params) == {"a.lr": 0.00001, "a.grid": [0.00005, 0.1], "a.name": "e5"}

@@ -44,7 +44,10 @@ def test_a_new_method_is_one_file_and_retrains_nothing_else(warm):
     changes = json.loads(warm.run("dvc metrics diff --json"))["metrics/quick/summary.json"]
     assert changes["accuracy.mine"]["new"] > 0.5
     shown = warm.run("python -m stages.experiments")
-    assert f"{changes['worst_group_accuracy.mine']['new']:.3f} (2)" in shown
+    header, _, workspace, _ = (re.split(" {2,}", line) for line in shown.splitlines()[2:])
+    score, repeats = workspace[header.index("mine")].split()
+    assert repeats == "(2)"
+    assert float(score) == pytest.approx(changes["worst_group_accuracy.mine"]["new"], abs=1e-3)
 
 
 def test_editing_the_corruptions_recomputes_no_features(warm):
