@@ -277,3 +277,15 @@ def test_a_models_own_file_costs_what_it_does_or_is_refused(cli):
         cli(line, scored, data)
         costs.append(json.loads(Path("scores.json").read_text())["operating_point"]["cost"])
     assert costs[0] == costs[1]
+
+
+def test_an_audit_matches_a_models_probabilities_by_their_ids(cli):
+    c, ids = case(200), {"loan_id": np.arange(200) + 1000}
+    chance = 0.1 + 0.7 * c.truth + np.arange(200) / 2000
+    lines = pd.DataFrame(ids | {"p_no": 1 - chance, "p_yes": chance})
+    saved(
+        data=ids | {"x": np.arange(200) % 9, "y": NAMES[c.y]}, ordered=lines, reversed=lines[::-1]
+    )
+    for name in ("ordered", "reversed"):
+        cli(f"audit data.csv --target y --probabilities {name}.csv --out {name}")
+    assert Path("ordered/audit.csv").read_text() == Path("reversed/audit.csv").read_text()

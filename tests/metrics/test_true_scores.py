@@ -214,12 +214,13 @@ def test_the_share_of_wrong_labels_narrows_over_rounds(quantity):
 
 
 @pytest.mark.parametrize("done", [200, 80])
-def test_a_sample_reverses_a_quantitys_verdict_and_holds_its_true_error(done):
+def test_a_sample_reverses_a_quantitys_verdict_and_holds_its_true_error(done, caplog):
     rng = np.random.default_rng(0)
     truth, site = rng.normal(100, 20, 2000), np.arange(2000) % 10 == 0
     y = truth * np.where(rng.random(2000) < 0.05, 10, 1)
     ours, theirs = truth + rng.normal(0, 5 + 5 * site), 1.45 * truth
     assert evaluate(y, ours, against=theirs).verdict.sentence.endswith("if the labels are right.")
+    assert "of the squared error comes from 100 rows" in caplog.text
     true, held = evaluate(truth, ours, site).table.mse, []
     for seed in range(20):
         sample = evaluate(y, ours, site, against=theirs, random_state=seed).to_check(200)

@@ -14,7 +14,7 @@ from endebias.metrics.files import Files
 from endebias.metrics.scorecard import ALL, Scorecard
 from endebias.review.sample import DECISIONS, PAGE
 
-MOST_LINES = 9
+MOST_LINES = 10
 OUTCOMES = {
     "better": "is better than",
     "worse": "is worse than",
@@ -67,7 +67,9 @@ def _headlines(card: Scorecard, found: dict[str, Any], style: str) -> Iterator[s
         yield f"The rival's: {line['against']:{style}}, a difference of {change}"
     if worst:
         names, rows = listed(worst[key] for key in card.keys), counted(worst["count"], "row")
-        yield f"Worst: {names}, {_with_interval(found['worst_group'], style)} on {rows}"
+        yield f"Worst: {names}, {worst[card.score]:{style}} on {rows}"
+        if bounds := _bounds(found["worst_group"], style):
+            yield f"The worst group, whichever it is, has a 95% interval of {bounds}"
     if line.get("auc") is not None:
         yield (
             f"AUC {line['auc']:.3f}, log loss {line['log_loss']:.3f}, "
@@ -97,20 +99,18 @@ def _table(card: Scorecard, style: str) -> Iterator[str]:
     """All rows, then the worst lines. One too small to count comes after those that do."""
     lines, (candidates, counts) = card.lines, card.candidates()
     order = np.lexsort((card.sign * lines[card.score], ~lines.index.isin(candidates[counts])))
-    shown = lines if len(lines) <= MOST_LINES else lines.loc[[0, *order[order > 0]][:MOST_LINES]]
-
-    def ends(line: dict[str, Any], prefix: str, style: str) -> str:
-        low, high = line[f"{prefix}low"], line[f"{prefix}high"]
-        return "" if pd.isna([low, high]).any() else f"{low:{style}} to {high:{style}}"
+    shown = (
+        lines if len(lines) <= MOST_LINES else lines.loc[[0, *order[order > 0]][: MOST_LINES - 2]]
+    )
 
     def cells(line: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield from ((key, printable(line[key])) for key in card.keys)
         yield "count", f"{line['count']:,}"
         yield card.score, f"{line[card.score]:{style}}" + "*" * line.get("too_rare", False)
-        yield "95% interval", ends(line, "", style)
+        yield "95% interval", _bounds(line, style)
         if "against" in line:
             yield "rival's", f"{line['against']:{style}}"
-            yield "difference", ends(line, "difference_", f"+{style}")
+            yield "difference", _bounds(line, f"+{style}", "difference_")
 
     rows = [dict(cells(line)) for line in shown.to_dict("records")]
     align = ["left" if name in card.keys else "right" for name in rows[0]]
@@ -122,7 +122,10 @@ def _table(card: Scorecard, style: str) -> Iterator[str]:
 
 
 def _with_interval(score: dict[str, Any], style: str) -> str:
-    text = f"{score['estimate']:{style}}"
-    if score["low"] is None or score["high"] is None:
-        return text
-    return f"{text} (95% interval {score['low']:{style}} to {score['high']:{style}})"
+    bounds = _bounds(score, style)
+    return f"{score['estimate']:{style}}" + f" (95% interval {bounds})" * bool(bounds)
+
+
+def _bounds(score: dict[str, Any], style: str, prefix: str = "") -> str:
+    low, high = score[f"{prefix}low"], score[f"{prefix}high"]
+    return "" if pd.isna([low, high]).any() else f"{low:{style}} to {high:{style}}"

@@ -37,22 +37,38 @@ def evaluate(
 
     Parameters
     ----------
-    y : the label of each row, a class or a quantity.
-    predictions : a class or a quantity for each row; or probabilities, with a column for each
-        class in sorted order; or a frame whose columns are named by class, or as `endebias
-        predict` names them.
-    sensitive_features : one column or several, whose values are the groups to score.
-    against : a rival's predictions, to compare with on the same rows.
-    groups : each row's person, site or period. Rows that share one are not independent, and the
-        intervals and the verdict allow for that.
-    decisions : a frame from `to_check`, with the true label of each `row` under `checked`. A `row`
-        is a position in `y`.
-    flag : the class to predict for `flag_share` or `cost_ratio`. By default it is 1, yes or true.
-    flag_share : flag this share of the rows, those in which the class is likeliest.
-    cost_ratio : flag where that is cheapest, if a miss costs this many other mistakes.
-    task : "classification" or "regression", if a target of numbers could be either.
-    random_state : seeds the sample, and the intervals that come from random draws.
+    y : array-like
+        The label of each row: a class or a quantity.
+    predictions : array-like or DataFrame
+        A class or a quantity for each row; or probabilities, with a column for each class in
+        sorted order; or a frame whose columns are named by class, or as `endebias predict` does.
+    sensitive_features : array-like or DataFrame, optional
+        One column or several, whose values are the groups to score.
+    against : array-like or DataFrame, optional
+        A rival's predictions, to compare with on the same rows.
+    groups : array-like, optional
+        Each row's person, site or period. The intervals and the verdict allow for rows that
+        share one.
+    decisions : DataFrame, optional
+        From `to_check`, with the true label of each `row`, a position in `y`, under `checked`.
+    flag : class, optional
+        The class to predict for `flag_share` or `cost_ratio`. By default it is 1, yes or true.
+    flag_share : float, optional
+        Flag this share of the rows: those in which the class is likeliest.
+    cost_ratio : float, optional
+        Flag wherever that is cheapest, if a miss costs this many other mistakes.
+    task : "classification" or "regression", optional
+        Needed if a target of numbers could be either.
+    random_state : int
+        Seeds the sample, and the intervals that come from random draws.
 
+    Returns
+    -------
+    Evaluation
+        With `table`, `worst_group`, `gaps`, `verdict`, `as_json()` and `to_check(budget)`.
+
+    Examples
+    --------
     >>> truth = np.arange(1000) % 2
     >>> y = np.where(np.arange(1000) % 5 == 0, 1 - truth, truth)  # A fifth are wrong.
     >>> float(evaluate(y, truth).table.accuracy[0])

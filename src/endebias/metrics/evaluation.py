@@ -143,6 +143,8 @@ class Evaluation:
                 "the other labels are believed. For true scores, draw a sample with --sample."
             )
         if not data.classes:
+            if self.believes_labels:
+                _doubt_tail(data, checks.labels if checks else data.labels)
             return [Scorecard.of_quantity(data, model, self._errors) for model in models]
         return [Scorecard.of_classes(data, model, self._tallies, checks) for model in models]
 
@@ -194,6 +196,18 @@ def _at(point: OperatingPoint | None, data: EvalSet) -> EvalSet:
                 "--flag-share or --cost-ratio."
             )
     return data
+
+
+def _doubt_tail(data: EvalSet, values: np.ndarray) -> None:
+    """Normal errors put about a quarter of their squares in the largest twentieth."""
+    losses = np.sort((data.models[0].values - values) ** 2)
+    largest = losses[len(losses) - len(losses) // 20 :]
+    if largest.sum() > 2 / 3 * losses.sum():
+        notice(
+            f"{largest.sum() / losses.sum():.0%} of the squared error comes from "
+            f"{counted(len(largest), 'row')}. If those values are wrong, the scores favour a model "
+            "that has learnt such errors. A checked sample would settle it."
+        )
 
 
 def _check_size(data: EvalSet) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Self
 
@@ -73,7 +74,6 @@ def matched(lines: Table, data: Table, identifier: str | None = None) -> Table:
     named = id_columns(lines, "", lines.match(identifier or ""))
     ids = [name for name in own if _holds_ids(lines.cells[name], name in named)]
     pairs = [pair for name in ids if (pair := _pair(lines, name, data, identifier, name in named))]
-    copies = list(_copies(lines, own, data))
     for theirs, ours in pairs:
         if theirs.is_unique:
             return _by_keys(lines, data, [(theirs, ours)])
@@ -81,6 +81,7 @@ def matched(lines: Table, data: Table, identifier: str | None = None) -> Table:
         raise EndebiasError(
             f"{lines.path} has {len(lines):,} rows, but {data.path} has {len(data):,}."
         )
+    copies = list(_copies(lines, own, data))
     if not pairs and not (copies and _keys(copies)[0].is_unique):
         for name in [*ids, *filter(is_row_counter, own)]:
             _refuse_stray_ids(lines, name, data, name in ids)
@@ -107,14 +108,14 @@ def _pair(
     theirs = lines.cells[name]
     if same := data.match(name) or data.match(name.removeprefix("data_")):
         pair = _comparable(theirs, data.cells[same])
-        return pair if named_so or pair[1].isin(pair[0]).all() else None
+        return pair if named_so or _covers(*pair) else None
     if not named_so and _counts_rows(np.sort(_numbers(theirs))):  # It may be a rank.
         return None
     for other in dict.fromkeys([*id_columns(data, "", identifier), *data.cells]):
         cells = data.cells[other]
         if not is_row_counter(other) and cells.nunique() > min(FEW, len(cells) - 1):
             pair = _comparable(theirs, cells)
-            if pair[1].isin(pair[0]).all() and (cells.is_unique or not theirs.is_unique):
+            if _covers(*pair) and (cells.is_unique or not theirs.is_unique):
                 return pair
     return None
 
@@ -179,17 +180,22 @@ def _with_blank_lines(lines: Table, data: Table) -> Table:
 
 def _comparable(*columns: pd.Series) -> tuple[pd.Series, pd.Series]:
     """A spreadsheet saves 007 as 7. That is the same id, unless a column has both."""
-    texts = [as_text(cells).map(typed_text).astype(TEXT) for cells in columns]
+    texts = [as_text(cells) for cells in columns]
+    texts = [t.map(typed_text).astype(TEXT) if t.str.startswith("'").any() else t for t in texts]
     bare = [text.str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True) for text in texts]
     kept = all(a.nunique() == b.nunique() for a, b in zip(texts, bare, strict=True))
     theirs, ours = bare if kept else texts
     return theirs, ours
 
 
-def _keys(pairs: list[tuple[pd.Series, pd.Series]]) -> list[pd.MultiIndex]:
-    return [
-        pd.MultiIndex.from_arrays([c.to_numpy() for c in side]) for side in zip(*pairs, strict=True)
-    ]
+def _covers(theirs: pd.Series, ours: pd.Series) -> bool:
+    return set(theirs.to_numpy()).issuperset(ours.to_numpy())
+
+
+def _keys(pairs: list[tuple[pd.Series, pd.Series]]) -> list[pd.Index]:
+    """For each side, one text a row from all its columns."""
+    sides = zip(*([cells.to_numpy(object) for cells in pair] for pair in pairs), strict=True)
+    return [pd.Index(reduce(lambda a, b: a + "\0" + b, side), object) for side in sides]
 
 
 def _numbers(cells: pd.Series) -> np.ndarray:

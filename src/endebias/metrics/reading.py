@@ -71,7 +71,8 @@ def evaluation_of(
 
 def _units(table: Table, people: pd.Series) -> np.ndarray:
     """A row without a value is a person of its own."""
-    units = as_text(people).map(identity).factorize()[0]
+    which, spellings = as_text(people).factorize()
+    units = spellings.map(identity).factorize()[0][which]
     units = np.where(is_missing(people, table.literal), len(units) + np.arange(len(units)), units)
     if len(units) > 1 and not np.ptp(units):
         raise EndebiasError(f"{people.name!r} has one value, but an interval needs several people.")

@@ -69,5 +69,5 @@ def _on_other_rows(
     worth = min(effective_rows(hint, ones, units) for hint in hints)
     deviations = losses[:, rows] - mean.estimate[:, None]
     covariance = weights[rows] * deviations @ deviations.T / len(rows) / worth
-    freedom = min(np.count_nonzero(weights[rows]), len(np.unique(units))) - 1
+    freedom = min(int(np.count_nonzero(weights[rows])), len(np.unique(units))) - 1
     return MeanLoss(mean.estimate, covariance, max(freedom, 0))

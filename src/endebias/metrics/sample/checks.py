@@ -169,7 +169,7 @@ def next_sample(
     return rows, [ticket.text(_label(data, row)) for ticket, row in zip(tickets, rows, strict=True)]
 
 
-def broken_tickets(data: EvalSet, rows: Sequence[int], texts: Sequence[str]) -> np.ndarray:
+def broken_tickets(data: EvalSet, rows: np.ndarray, texts: Sequence[str]) -> np.ndarray:
     """Which were edited, or are on a row whose label has changed. A row of −1 has no label."""
     lines = zip(texts, (None if row < 0 else _label(data, row) for row in rows), strict=True)
     return np.array([bool(text) and not Ticket.read(text, label) for text, label in lines], bool)
