@@ -13,7 +13,7 @@ from endebias.core.notices import listed, notice
 from endebias.data.cells.categories import as_text, categories, codes, is_missing
 from endebias.data.cells.numbers import numbers
 from endebias.data.labels import FEWEST_IN_CLASS
-from endebias.data.table import Table, folded
+from endebias.data.table import TEXT, Table, folded
 
 FEWEST_TO_DOUBT = 20  # checks
 
@@ -21,7 +21,9 @@ FEWEST_TO_DOUBT = 20  # checks
 def class_codes(cells: pd.Series, classes: Sequence[str]) -> np.ndarray:
     """Also of a class that we wrote with an apostrophe, for a spreadsheet's sake."""
     found = codes(cells, classes)
-    return np.where(found < 0, codes(as_text(cells).map(typed_text), classes), found)
+    escaped = (found < 0) & as_text(cells).str.startswith("'").to_numpy(bool)
+    found[escaped] = codes(as_text(cells)[escaped].map(typed_text).astype(TEXT), classes)
+    return found
 
 
 def checked_classes(table: Table, cells: pd.Series, classes: Sequence[str]) -> np.ndarray:
