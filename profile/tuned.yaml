@@ -1,14 +1,14 @@
-# The papers' data, with networks that train within a budget: about four hours of one core.
+# Table 1 with every method equally tuned, in minutes; and DeepDTA within a budget, in hours.
 defaults: [_blank, _self_]
 name: tuned
 reports: [papers]
 side_reports: {regression: [papers], two_d: [papers], input_images: [papers]}
 real: {datasets: [], reports: []}
-datasets: [waterbirds_tuned]
-harder: {datasets: [], rates: []}
+datasets: [waterbirds_frozen]
+harder: {datasets: [waterbirds_tuned], rates: []}  # prepared for the mechanism study alone
 backbone: timm/resnet50.tv_in1k
 full_networks: true
-repeats: 3
+repeats: 5
 methods:
   baselines: [erm, gce, lff, jtt]
   end: [end]
@@ -17,19 +17,20 @@ methods:
 inferred_rules: []
 two_d: [small]
 
-# Every method trains a head for the same steps, at six learning rates and five values of one more setting.
-training: {epochs: 20, batch_size: 128, optimiser: sgd, decay: linear, precision: float32}
-erm: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
-gce: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0], q: 0.7}
-lff: {optimiser: adam, lr: [0.00006, 0.00025, 0.001, 0.004, 0.016, 0.064], weight_decay: 0.0001,
-  q: [0.001, 0.03, 0.1, 0.4, 0.7]}
-jtt: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [0.2, 1, 5, 25, 100],
-  first_epochs: 3}
+# Every method trains a head for the same steps, in 24 trials. Each searches its weight decay.
+training: {epochs: 20, batch_size: 256, optimiser: sgd, decay: linear, precision: float32}
+erm: {lr: [0.004, 0.012, 0.04, 0.12, 0.4, 1.0], weight_decay: [0.0, 0.03, 0.3, 3.0]}
+gce: {lr: [0.005, 0.04, 0.32], weight_decay: [0.0, 0.03], q: [0.05, 0.2, 0.4, 0.7]}
+lff: {optimiser: adam, lr: [0.0003, 0.001, 0.004, 0.016], weight_decay: [0.0, 0.03], q: [0.001, 0.1, 0.7]}
+jtt: {lr: [0.005, 0.02], weight_decay: [0.0, 0.03, 0.3, 3.0], copies: [1, 5, 25], first_epochs: 3}
+# The mechanism study starts from the first settings, and trains the last convolution.
 identifier: {lr: 0.0005, weight_decay: 0.0001, regulariser: 0.3, temperature: 1.0, epochs: 2, epoch_steps: 150,
-  batch_size: 64, decay: none, precision: bfloat16}
-tau: [0.1]
-end: {lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: 0.3, copies: [0.2, 1, 5, 25, 100]}
-robust: {hand_over: true, lr: [0.0006, 0.0025, 0.01, 0.04, 0.16, 0.64], weight_decay: [0.0, 0.003, 0.03, 0.3, 3.0]}
+  batch_size: 64, decay: none, precision: bfloat16,
+  per_dataset: [{dataset: waterbirds_frozen, lr: 0.01, weight_decay: 0.03, regulariser: 0.6, temperature: 0.3,
+    epochs: 30, epoch_steps: null, batch_size: 128, precision: float32}]}
+tau: [0.08, 0.16]
+end: {lr: 0.01, weight_decay: [0.0, 0.03, 0.3, 3.0], copies: [2, 8, 40]}
+robust: {hand_over: true, lr: [0.004, 0.012, 0.04, 0.12, 0.4, 1.0], weight_decay: [0.0, 0.03, 0.3, 3.0]}
 
 mechanism:
   reports: [mechanism]

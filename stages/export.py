@@ -15,6 +15,7 @@ from safetensors.numpy import load_file
 
 from endebias.core.errors import EndebiasError
 from endebias.core.layers import Layer
+from endebias.crossfit.model import Model as Head
 from endebias.data.columns.scaling import Scaling
 from endebias.saved.model import Description, Model
 from stages.common import param, run
@@ -69,7 +70,8 @@ def main(*words: str) -> None:
     about = Description(
         method=options.method, seed=param("seed", int), **json.loads(columns.read_bytes())
     )
-    Model(about, unscaled_layers(weights, cell.prepared)).write(options.out)
+    *hidden, last = unscaled_layers(weights, cell.prepared)
+    Model(about, Head(*last), hidden).write(options.out)
     print(f"Saved to {options.out}. Use it with: endebias predict {options.out} FILE")
 
 
