@@ -142,14 +142,13 @@ profile:
 
   training: {epochs: 15, batch_size: 128, optimiser: sgd, decay: linear, precision: float32}
   erm: {lr: [0.05, 0.15], weight_decay: [0.0001, 0.003]}
-  gce: {lr: [0.15, 0.5], weight_decay: [0.0, 0.0001], q: 0.7,
-    per_dataset: [{dataset: colored_mnist, optimiser: adam, lr: [0.003, 0.01], weight_decay: [0.0, 0.001]}]}
-  lff: {optimiser: adam, lr: [0.001, 0.003], weight_decay: 0.0001, q: [0.001, 0.7]}
-  jtt: {lr: [0.01, 0.04], weight_decay: 0.01, first_epochs: 1, copies: [3, 20]}
-  identifier: {lr: 0.03, weight_decay: 0.01, regulariser: 0.5, temperature: 0.1, epochs: 20,
+  gce: {lr: [0.05, 0.15], weight_decay: 0.0003, q: [0.1, 0.4]}
+  lff: {optimiser: adam, lr: [0.003, 0.01], weight_decay: 0.0001, q: [0.001, 0.7]}
+  jtt: {lr: 0.06, weight_decay: [0.003, 0.02], first_epochs: 1, copies: [1, 12]}
+  identifier: {lr: 0.03, weight_decay: 0.01, regulariser: 1.0, temperature: 0.1, epochs: 20,
     batch_size: 128, evaluate_every: 1, decay: none}
   tau: [0.05, 0.15]
-  end: {lr: 0.04, weight_decay: [0.001, 0.01], copies: 30}
+  end: {lr: 0.12, weight_decay: [0.003, 0.02], copies: 20}
   robust: {hand_over: true, lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
   robust_given_attribute: {hand_over: true, lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
   group_balanced: {lr: [0.02, 0.08], weight_decay: [0.001, 0.01]}
