@@ -13,6 +13,8 @@ from endebias.core.files import write_text
 from endebias.review.checked_file import CheckedFile
 from endebias.review.page.rows import Advice, texts
 
+NEARLY_USED_UP = 5  # rows to come, which the reviewer may have skipped
+
 
 class Progress(BaseModel):
     path: Path = Field(Path(), exclude=True)
@@ -49,7 +51,7 @@ class Progress(BaseModel):
         """
         tickets = texts(advice.design, len(np.asarray(advice.verdicts)))
         offered = [row for row in np.asarray(advice.order).tolist() if row not in decided]
-        if not self._to_come(decided):
+        if len(self._to_come(decided)) < NEARLY_USED_UP:
             self.sample |= {
                 row: tickets[row] for row in offered if tickets[row] and row not in self.sample
             }

@@ -115,9 +115,9 @@ class Session:
         try:
             with self._fitting:
                 return filled("result", overview=self._save())
-        except BaseException:
+        except Exception as error:  # The decisions are safe, so the review goes on.
             self.finished = False
-            raise
+            raise Refusal(_reason(error)) from error
 
     def _learn(self) -> None:
         while True:
@@ -130,8 +130,7 @@ class Session:
                 with self._fitting:
                     self._take(self._learner.refit(self._ledger.path))
             except Exception as error:  # Whatever went wrong, the reviewer can go on.
-                reason = error if isinstance(error, EndebiasError) else repr(error)
-                self._trouble = f"Your decisions are saved, but the last refit failed: {reason}"
+                self._trouble = f"Decisions are saved, but the last refit failed: {_reason(error)}"
 
     def _take(self, new: Round) -> None:
         advice = advice_data(new.advice, self.rows)
@@ -143,3 +142,7 @@ class Session:
             self._advice, self._overview, self._trouble = advice, overview, ""
             self._cue = filled("cue", values=new.cue) if len(new.cue) > 1 else self._cue
             self._rounds += 1
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, EndebiasError | OSError) else repr(error)

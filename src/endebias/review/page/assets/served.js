@@ -53,13 +53,15 @@ class OnServer {
 
   async finish() {
     if (this.#asksAboutCue) return this.#showCue(true);
-    byId("result").showModal();
+    const dialog = byId("result");
+    dialog.replaceChildren(element("h2", "", "Fitting and saving the model…"), element("progress", ""));
+    dialog.showModal();
     try {
-      const { html } = await this.#ask("finish", {}, null);
+      dialog.innerHTML = (await this.#ask("finish", {}, null)).html; // The server has escaped users' text.
       this.#finished = true;
-      byId("result").innerHTML = html; // The server has escaped users' text.
-    } finally {
-      if (!this.#finished) byId("result").close();
+    } catch (error) {
+      const back = Object.assign(element("button", "primary", "Back to the review"), { onclick: () => dialog.close() });
+      dialog.replaceChildren(element("h2", "", "The model is not saved yet"), element("p", "", this.#problem || error.message), element("p", "", back));
     }
   }
 
