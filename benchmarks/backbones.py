@@ -18,7 +18,7 @@ IMAGES = 48
 
 
 def milliseconds(encoder: ImageEncoder, paths: list[Path], precision: str) -> float:
-    encoder.precision = precision  # type: ignore[assignment]
+    encoder.precision = precision
     list(encoder.batches(paths[:8]))
     start = time.process_time()
     list(encoder.batches(paths))

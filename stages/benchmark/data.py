@@ -64,7 +64,7 @@ def _loaded(data: str, entry: DatasetEntry) -> Pool:
 
 
 def _backbone(entry: DatasetEntry) -> str:
-    return entry.backbone or param("profile.backbone", str)
+    return str(entry.backbone or param("profile.backbone", str))
 
 
 def _sentences(texts: list[str]) -> np.ndarray:

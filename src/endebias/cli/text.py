@@ -87,9 +87,8 @@ def _groups(groups: pd.DataFrame) -> Iterator[str]:
         score = f"accuracy on {group.weakest_class!r}" if of_classes else "squared error"
         yield f"{group.kind.capitalize()} group: {group.description}"
         yield (
-            f"  {counted(group.rows, 'row')}; {group.noise:.0%} wrong "
-            f"{'labels' if of_classes else 'values'}; {score} goes from {figure(group.before)} "
-            f"to {figure(group.after)}"
+            f"  {counted(group.rows, 'row')}; {group.noise:.0%} suspected; {score} goes from "
+            f"{figure(group.before)} to {figure(group.after)}"
         )
     if len(groups) > MOST_GROUPS:
         yield f"The audit's page has all {len(groups)} groups."

@@ -8,6 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from endebias.crossfit.design import Design
+from endebias.crossfit.folds import Folds
 from endebias.crossfit.model import Model
 from endebias.crossfit.softmax import TIE
 from endebias.crossfit.target import Target
@@ -33,6 +34,23 @@ class Fit:
     held_out: np.ndarray  # outputs × rows
     model: Callable[[], Model]  # It is fitted on all rows only if it is wanted.
 
+    @classmethod
+    def of(
+        cls,
+        learners: tuple[str, ...],
+        models: Sequence[Model],
+        final: Callable[[], Model],
+        folds: Folds,
+        scored: Design,
+    ) -> Self:
+        """There is a model for each of the `folds`. The `final` one scores any other rows."""
+        by_fold = dict(zip(np.unique(folds.fold).tolist(), models, strict=True))
+        held_out = np.empty((len(models[0].biases), len(scored)))
+        for _, test in scored.folds.splits:
+            model = by_fold.get(int(scored.folds.fold[test[0]])) or final()
+            held_out[:, test] = model(scored.features.take(test))
+        return cls(learners, held_out, final)
+
     @property
     def name(self) -> str:
         return " + ".join(self.learners)
@@ -45,6 +63,10 @@ class Fit:
     def __mul__(self, factor: float) -> Self:
         return type(self)(self.learners, factor * self.held_out, lambda: self.model() * factor)
 
+    def standardised(self) -> Self:
+        """With scores whose deviation between the classes is 1."""
+        return self * (1 / ((self.held_out - self.held_out.mean(axis=0)).std() + 1e-9))
+
     def shifted(self, biases: np.ndarray) -> Self:
         def model() -> Model:
             fitted = self.model()
@@ -53,16 +75,17 @@ class Fit:
         return type(self)(self.learners, self.held_out + biases[:, None], model)
 
 
-def cross_fit(learner: Learner, design: Design, target: Target) -> Fit:
+def cross_fit(
+    learner: Learner, design: Design, target: Target, scored: Design | None = None
+) -> Fit:
+    """The held-out scores are those of the rows `scored`, if `design` is only a part of them."""
+    tuned, taught = design, target
     if len(design) > MOST_ROWS:
         rows, stand_for = sample(target.weights, MOST_ROWS)
-        models, refit = learner.tune(design.take(rows), target.take(rows, stand_for))
-    else:
-        models, refit = learner.tune(design, target)
-    held_out = np.empty(target.values.shape)
-    for model, (_, test) in zip(models, design.folds.splits, strict=True):
-        held_out[:, test] = model(design.features.take(test))
-    return Fit((learner.name,), held_out, cache(lambda: refit(design, target)))
+        tuned, taught = design.take(rows), target.take(rows, stand_for)
+    models, refit = learner.tune(tuned, taught)
+    final = cache(lambda: refit(design, target))
+    return Fit.of((learner.name,), models, final, tuned.folds, scored or design)
 
 
 def best_fit(learners: Sequence[Learner], design: Design, target: Target) -> Fit:

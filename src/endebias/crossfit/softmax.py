@@ -64,7 +64,7 @@ def fit_softmax(
         gradient = np.column_stack([slope @ Z, slope.sum(axis=1)]).reshape(start.shape)
         return value + (penalty * theta**2).sum() / 2, ((gradient + penalty * theta) * step).ravel()
 
-    options = {"maxiter": 100, "ftol": 1e-5}
+    options = {"maxiter": 100, "ftol": 1e-5, "maxcor": 5}
     best = minimize(objective, (start / step).ravel(), jac=True, method="L-BFGS-B", options=options)
     return best.x.reshape(start.shape) * step
 

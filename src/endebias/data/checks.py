@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from endebias.data.labels import FEWEST_IN_CLASS
 from endebias.data.table import TEXT, Table, folded
 
 FEWEST_TO_DOUBT = 20  # checks
+MOST_MISTYPED = 2  # characters
 
 
 def class_codes(cells: pd.Series, classes: Sequence[str]) -> np.ndarray:
@@ -46,18 +47,27 @@ def new_classes(table: Table, cells: pd.Series, classes: Sequence[str]) -> list[
     found = categories(texts[strange], literal=True)
     for name in found:
         if meant := likely_meant(name, [*classes, *found[: found.index(name)]]):
-            problem = f"is not among the classes {listed(classes, 10)}. Did you mean {meant!r}?"
+            problem = (
+                f"is not among the classes {listed(classes, 10)}. Did you mean {meant!r}? If it "
+                "is a class of its own, give one of its rows that label."
+            )
             raise table.cell_error(cells, (texts == name).to_numpy(bool), problem)
     notice(f"The checks name {listed(found)}, which no label does. The model learns it as a class.")
     return found
 
 
 def likely_meant(name: str, classes: Sequence[str]) -> str | None:
-    """Names that differ in a number, as in grade 1 and grade 2, are no misspellings."""
-    digits = re.findall(r"\d+", name)
+    """Names that differ in a number or a prefix, as inactive and active, are no misspellings."""
+    digits, typed = re.findall(r"\d+", name), folded(name)
     alike = {folded(each): each for each in classes if re.findall(r"\d+", each) == digits}
-    shortened = [each for each in alike if each.startswith(folded(name))]
-    nearest = get_close_matches(folded(name), alike, n=1, cutoff=0.65) or shortened
+
+    def mistyped(known: str) -> bool:
+        short, long = sorted((typed, known), key=len)
+        kept = sum(block.size for block in SequenceMatcher(None, short, long).get_matching_blocks())
+        return len(long) - kept <= MOST_MISTYPED and not long[2:].endswith(short)
+
+    close = filter(mistyped, get_close_matches(typed, alike, cutoff=0.65))
+    nearest = [*close, *(each for each in alike if each.startswith(typed))]
     return alike[nearest[0]] if nearest else None
 
 

@@ -62,11 +62,21 @@ class Estimator(BaseEstimator):
         self._inputs, self._target = roles.inputs, dataset.target
         return replace(dataset, table=table).encoded(roles)
 
+    def _keep(self, trained: Any, own: Any) -> None:
+        """`own` is the user's frame or texts, if their own estimator learnt from those."""
+        self._fit, self._reads = trained, None if own is None else type(own)
+
     def _trained(self) -> Any:
         """The fit, as `saved.trained.Trained` has it."""
-        raise NotImplementedError
+        return self._fit
 
     def _features(self, X: Any) -> Features:
+        features, reads = self._encoded(X), getattr(self, "_reads", None)
+        if reads is None:
+            return features
+        return replace(features, own=pd.Series(X) if reads is pd.Series else self._frame(X))
+
+    def _encoded(self, X: Any) -> Features:
         if self._reads_array:
             X = self._frame(X) if self._columns is not None and isinstance(X, pd.DataFrame) else X
             return features_of(array_table(self._array(X, reset=False)), self._inputs)

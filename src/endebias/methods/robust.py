@@ -6,7 +6,7 @@ from torch import Tensor
 from endebias.core.data import TEST, TRAIN, VALIDATION
 from endebias.core.settings import Trial
 from endebias.robust.classifier import RobustClassifier
-from endebias.robust.targets import Targets
+from endebias.robust.targets import Targets, training_targets
 from endebias.training.losses import soft_cross_entropy
 from endebias.training.recorder import Record, linear_record
 from endebias.training.trainer import Member, Trainer
@@ -27,9 +27,13 @@ def fit_with(trainer: Trainer, attribute: np.ndarray | None) -> Record:
         model = RobustClassifier(random_state=trainer.seed(member, "robust"))
         return model.fit(features, labels, sensitive_features=attribute)
 
-    models = trainer.each_repeat(classifier)
+    def targets(member: Member, labels: np.ndarray) -> Targets:
+        seed = trainer.seed(member, "robust")
+        return training_targets(features, labels, sensitive_features=attribute, random_state=seed)
+
     if trainer.settings.hand_over:
-        return _hand_over(trainer, models)
+        return _hand_over(trainer, trainer.each_repeat(targets))
+    models = trainer.each_repeat(classifier)
     validation, test = trainer.features(VALIDATION), trainer.features(TEST)
     return linear_record(
         np.array([np.log(model.predict_proba(validation)) for model in models]),
@@ -38,8 +42,8 @@ def fit_with(trainer: Trainer, attribute: np.ndarray | None) -> Record:
     )
 
 
-def _hand_over(trainer: Trainer, models: list[RobustClassifier]) -> Record:
-    network, targets = trainer.network(), [Targets.of(model.outcome_) for model in models]
+def _hand_over(trainer: Trainer, targets: list[Targets]) -> Record:
+    network = trainer.network()
     labels = trainer.tensor([target.labels for target in targets])
 
     def loss(batch: Tensor, rows: Tensor) -> Tensor:

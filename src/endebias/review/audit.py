@@ -1,6 +1,7 @@
 """`audit`: the verdicts, and all that a person needs to act on them."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,17 +15,17 @@ from endebias.data import from_python
 from endebias.data.columns.leaks import report_leaks
 from endebias.data.dataset import Dataset
 from endebias.data.formats.per_row import INDEXED, in_order, is_default
+from endebias.metrics.intervals import Interval
 from endebias.review import columns as readable
 from endebias.review.fairness import accusations, unevenness
 from endebias.review.findings import findings
 from endebias.review.groups import group_values, groups_table
+from endebias.review.picks import Picker, covering
 from endebias.review.quantities import is_quantity, quantity_audit
 from endebias.review.traits import Columns
-from endebias.review.verdicts import review_order, verdicts
-from endebias.robust.claims import MODELS
+from endebias.review.verdicts import verdicts
 from endebias.robust.classifier import RobustClassifier
-from endebias.robust.flips.range import HARDLY_ANY
-from endebias.robust.learning import learn, trained
+from endebias.robust.learning import Start, learn
 from endebias.robust.outcome import Outcome
 from endebias.robust.quantities import regressor
 from endebias.robust.quantities.regressor import RobustRegressor
@@ -40,6 +41,8 @@ class Audit:
     flip_rates: pd.Series
     cue_found: bool
     _trained: Trained = field(repr=False)  # the model that was fitted on the way
+    _picker: Picker = field(repr=False)
+    wrong_share: Interval | None = None
     flip_range: pd.DataFrame = field(default_factory=pd.DataFrame)
     groups: pd.DataFrame = field(default_factory=pd.DataFrame)
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -48,14 +51,21 @@ class Audit:
     cautions: list[str] = field(default_factory=list)
     held_out: pd.DataFrame = field(default_factory=pd.DataFrame)
     findings: list[str] = field(default_factory=list)
+    ambiguity: str = ""  # what checks must settle before a model can be relied on
     _members: list[np.ndarray] = field(default_factory=list, repr=False)  # of each group
-    _order: np.ndarray = field(default_factory=lambda: np.empty(0, int), repr=False)
 
     def to_check(self, budget: int) -> pd.DataFrame:
-        """The rows most worth a person's time, best first."""
+        """The rows to check, in order. Every second one is part of a random sample.
+
+        Add a column `checked` with their true labels, and give the frame as `verified`. Its column
+        `design` records how the sample was drawn.
+        """
         if budget < 0:
             raise EndebiasError(f"The budget must be 0 or more, not {budget}.")
-        return self.rows.iloc[self._order[:budget]]
+        rows, design = self._picker(budget)
+        if len(self.rows) > len(self._picker.dataset):  # It has lines for rows without a label.
+            rows = self._picker.dataset.rows[rows]
+        return self.rows.iloc[rows].assign(design=design)
 
 
 def audit(
@@ -106,15 +116,17 @@ def investigate(
     settings: Settings,
     own_model: np.ndarray | None = None,
     columns: Columns | None = None,
+    start: Start | None = None,
 ) -> Audit:
     """Fit, and read the audit off the fit. `own_model` holds held-out log-probabilities."""
     columns = columns or readable.of_table(dataset.table, dataset.roles.inputs, dataset.X)
+    seed = settings.seed()
     if dataset.classes is None:
-        return Audit(**quantity_audit(regressor.learn(dataset, settings), columns))
+        return Audit(**quantity_audit(regressor.learn(dataset, settings), columns, seed))
     if own_model is not None:
         dataset = dataset.with_features(own_model)
         settings = replace(settings, estimator=Given(), cue="off")
-    return read_off(learn(dataset, settings), columns, dataset.label_columns)
+    return read_off(learn(dataset, settings, start), columns, seed)
 
 
 def _own_model(probabilities: Any, dataset: Dataset) -> np.ndarray:
@@ -141,63 +153,41 @@ def _over_all_rows(result: Audit, dataset: Dataset) -> Audit:
         rows=rows.set_axis(dataset.index),
         groups=result.groups.assign(examples=examples),
         _members=[dataset.spread(members, False) for members in result._members],
-        _order=dataset.rows[result._order],
     )
 
 
-def read_off(outcome: Outcome, columns: Columns, annotators: Any = None) -> Audit:
-    """The fit has raised its own cautions. Those that are added here are given as notices."""
-    rows, values = verdicts(outcome), group_values(outcome)
+def read_off(outcome: Outcome, columns: Columns, seed: int) -> Audit:
+    """The fit has raised its own cautions. Those that are added here are for the page."""
+    rows, values, dataset = verdicts(outcome), group_values(outcome), outcome.dataset
     groups, members, scores = groups_table(outcome, columns)
     named = groups.description[groups.kind != "weak"].tolist()
     names = dict(zip(np.unique(values), named, strict=False))
     counts = accusations(rows, pd.Series(values).map(lambda value: names.get(value, "(all)")))
-    labelled = (outcome.rows.votes >= 0).sum(axis=0)
-    for caution in (added := [*_doubt(rows, outcome), *_no_gain(outcome), *unevenness(counts)]):
-        notice(caution)
+    annotators = {"labels": (dataset.votes >= 0).sum(axis=0), "reliability": outcome.reliability}
     return Audit(
         rows=rows,
-        flip_rates=pd.Series(
-            outcome.flip_rates(outcome.findings.posterior), outcome.classes, name="flip_rate"
-        ),
-        cue_found=outcome.removed,
-        flip_range=pd.DataFrame(outcome.flip_range, outcome.classes, ["low", "high"]),
+        flip_rates=outcome.flip_rates.estimate.rename("flip_rate"),
+        cue_found=outcome.balances_cue,
+        wrong_share=outcome.by_sample.wrong_share if outcome.by_sample else None,
+        flip_range=outcome.flip_rates[["low", "high"]],
         groups=groups,
         scores=scores,
         accusations=counts,
-        annotators=pd.DataFrame(
-            {"labels": labelled, "reliability": outcome.reliability}, annotators
-        ),
-        cautions=[*outcome.cautions, *added],
-        held_out=outcome.held_out,
+        annotators=pd.DataFrame(annotators, dataset.label_columns),
+        cautions=[*outcome.cautions, *_doubt(rows, outcome), *unevenness(counts)],
+        held_out=outcome.scores,
         findings=list(findings(outcome)),
-        _trained=trained(outcome),
+        _trained=outcome.trained,
+        _picker=Picker(dataset, outcome.held_out.argmax(axis=0), partial(covering, outcome), seed),
         _members=members,
-        _order=review_order(outcome),
     )
-
-
-def _no_gain(outcome: Outcome) -> list[str]:
-    plain, robust = (outcome.held_out.estimate["as given", name, "worst_group"] for name in MODELS)
-    if robust > plain or not outcome.judged.any():
-        return []
-    reason = ""
-    if outcome.removed and len(outcome.group_names) < 2:
-        reason = " Removing a cue costs accuracy on rows like these, and pays where it misleads."
-    elif outcome.wrong_share[1] > HARDLY_ANY:
-        reason = " Wrong labels can hide a gain: evaluate --sample can tell, from checked rows."
-    return [
-        "On held-out rows, with the labels as given, the robust model gained nothing over the "
-        f"plain one: the worst group has {robust:.3f} against {plain:.3f}.{reason}"
-    ]
 
 
 def _doubt(rows: pd.DataFrame, outcome: Outcome) -> list[str]:
     unsure, sure = ((rows.verdict == kind).mean() for kind in ("check", "mislabelled"))
-    if outcome.settled or unsure < max(0.05, sure):
+    if outcome.taught or unsure < max(0.05, sure):
         return []
     return [
         f"In {unsure:.0%} of rows the inputs point to another class, but the data cannot tell "
-        "wrong labels from outcomes that are hard to predict. Those rows are marked check, and "
-        "are not accused. Checking 200 rows would settle how many labels are wrong."
+        "wrong labels from outcomes that are hard to predict. Those rows are marked check."
     ]

@@ -63,9 +63,8 @@ def _lines(file: CheckedFile, lines: pd.DataFrame, picks: pd.DataFrame) -> pd.Da
         }
         lines = lines.assign(**texts)
     if len(order):
-        lines = lines.assign(check_order=pd.Series(np.arange(1, len(order) + 1), order, "Int64"))
-    if "design" in picks:
-        lines = lines.assign(design=picks.design.set_axis(order))
+        places = pd.Series(np.arange(1, len(order) + 1), order, "Int64")
+        lines = lines.assign(check_order=places, design=picks.design.set_axis(order))
     lines = lines.set_axis(dataset.rows).reindex(dataset.index)
     lines = lines.assign(row=file.positions, key=file.keys)
     if picture := dataset.roles.picture:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from endebias.metrics.by_sample import SampleScores
 from endebias.robust.outcome import Outcome
 
 TITLES = {
+    "true": "Held-out {score} on true {labels}, by the random sample of checks",
     "as given": "Held-out {score} on the {labels} as given, with 95% intervals",
     "checked": "Held-out {score} on the checked rows, which may not be typical of the rest",
 }
@@ -28,7 +30,9 @@ def held_out_tables(held_out: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]
     quantity = "mse" in held_out.index.get_level_values(-1)
     spelt = figure if quantity else "{:.3f}".format
     score, noun = ("errors", "values") if quantity else ("accuracy", "labels")
-    for labels, block in held_out.groupby("labels", sort=False):
+    blocks = dict(iter(held_out.groupby("labels", sort=False)))
+    # True scores leave no need for the others.
+    for labels, block in [("true", blocks["true"])] if "true" in blocks else blocks.items():
         text = block.apply(lambda line: "{} ({} to {})".format(*map(spelt, line)), axis=1)
         table = text.droplevel("labels").unstack(sort=False).rename_axis(index=None, columns=None)
         if quantity and table.mse.equals(table.worst_group):
@@ -37,19 +41,27 @@ def held_out_tables(held_out: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]
         yield title, table.rename(columns=ERRORS if quantity else HEADINGS)
 
 
+def wrong_share(by_sample: SampleScores | None, noun: str) -> str:
+    if not (by_sample and (share := by_sample.wrong_share)):
+        return f"How many {noun} are wrong is not known until a random sample is checked."
+    if by_sample.checks.known.all():
+        return f"Every row was checked, and {share.estimate:.1%} of the {noun} were wrong."
+    return (
+        f"By {len(by_sample.checks.checked):,} random checks, {share.estimate:.0%} of the {noun} "
+        f"are wrong (95% interval {share.low:.0%} to {share.high:.0%})."
+    )
+
+
 def findings(outcome: Outcome) -> Iterator[str]:
-    if not outcome.judged.any():
-        return
-    rate, low, high = outcome.wrong_share
-    if outcome.trusted:
+    if outcome.trusted and not outcome.by_sample:
         yield "The labels were trusted, so none is doubted."
-    elif low < 0.005 and not outcome.settled:
-        yield f"No label is certainly wrong. The data allow anything from none to {high:.0%}."
     else:
-        yield f"An estimated {rate:.1%} of the labels are wrong; it may be {low:.0%} to {high:.0%}."
+        yield wrong_share(outcome.by_sample, "labels")
+    if outcome.taught:
+        yield "The model learnt from the checks where other labels are wrong."
+    elif outcome.dataset.is_checked.any() and not outcome.dataset.is_checked.all():
+        yield "The checks mended only their own rows. A few dozen of the audit's picks would teach."
     if len(outcome.group_names) > 1:
         yield "The groups that you named were balanced."
-    elif outcome.removed:
+    elif outcome.balances_cue:
         yield "A cue was found and removed. If it is a real predictor, give --cue off."
-    else:
-        yield "No cue was removed. If you know of one, name it with --group or --cue."

@@ -11,13 +11,16 @@ from scipy import stats
 from endebias.core.errors import EndebiasError
 from endebias.core.notices import counted, listed, notice
 from endebias.data.labels import MOST_NUMBERED_CLASSES, rarely_repeats
+from endebias.metrics.by_sample import sample_scores
 from endebias.review import naming
-from endebias.review.findings import figure
+from endebias.review.findings import figure, wrong_share
+from endebias.review.picks import Picker
 from endebias.review.traits import Columns, traits
-from endebias.robust.quantities.claims import held_out_scores
+from endebias.robust.quantities import doubts
 from endebias.robust.quantities.method import Outcome
 from endebias.robust.quantities.regressor import trained
-from endebias.robust.quantities.slips import OTHER_UNITS, Slip, checked_slips
+from endebias.robust.quantities.slips import OTHER_UNITS, checked_factors, slip_name
+from endebias.robust.quantities.suspects import PLACEHOLDER
 
 ACCUSED, SUSPECT = 0.75, 0.25  # chances of a wrong value, for the verdicts mislabelled and check
 MOST_SEARCHED = 20_000  # rows, among which groups are looked for
@@ -44,63 +47,75 @@ def is_quantity(y: Any, task: str | None) -> bool:
     return False
 
 
-def quantity_audit(outcome: Outcome, columns: Columns) -> dict[str, Any]:
+def quantity_audit(outcome: Outcome, columns: Columns, seed: int) -> dict[str, Any]:
     """The fields of an `Audit`."""
-    rows, found = _verdicts(outcome), list(_groups(outcome, columns))
+    rows, found, wrong = _verdicts(outcome), list(_groups(outcome, columns)), outcome.wrong
     lines: list[tuple[Any, ...]] = [
-        (kind, text, members.sum(), outcome.wrong[members].mean(), *_errors(outcome, members), [])
+        (kind, text, members.sum(), wrong[members].mean(), *_errors(outcome, members), [])
         for kind, text, members in found
     ]
-    distance = np.abs(outcome.rows.y - outcome.held_out)
-    order = np.lexsort([-distance, -outcome.wrong.round(12)])
-    everyone = _errors(outcome, np.ones(len(rows), bool))
+    everyone, model = _errors(outcome, np.ones(len(rows), bool)), trained(outcome)
+    ambiguity = (
+        f"{doubts.ambiguity(outcome)} Run endebias review to check them, or give --trust-labels "
+        "if every value is right."
+        if outcome.ambiguous
+        else ""
+    )
+    by_sample, order = (
+        sample_scores(outcome.dataset, model.held_out),
+        doubts.checking_order(outcome),
+    )
+
+    def choose(size: int, taken: np.ndarray) -> np.ndarray:
+        return order[~np.isin(order, taken)][:size]
+
     return {
         "rows": rows,
         "flip_rates": pd.Series(name="flip_rate", dtype=float),
         "cue_found": False,
         "groups": pd.DataFrame(lines, columns=GROUP_FIELDS),
         "scores": pd.DataFrame({"mse": everyone}, ["plain", "robust"]),
-        "cautions": outcome.cautions,
-        "held_out": held_out_scores(outcome),
-        "findings": list(_findings(outcome, rows, everyone)),
-        "_trained": trained(outcome),
+        "cautions": [*filter(None, [ambiguity]), *doubts.cautions(outcome)],
+        "ambiguity": ambiguity,
+        "held_out": model.scores(outcome.dataset, by_sample),
+        "wrong_share": by_sample and by_sample.wrong_share,
+        "findings": [wrong_share(by_sample, "values"), *_findings(outcome, rows)],
+        "_trained": model,
         "_members": [members for *_, members in found],
-        "_order": order[np.isnan(outcome.rows.checked[order])],
+        "_picker": Picker(outcome.dataset, outcome.held_out, choose, seed),
     }
 
 
-def _findings(outcome: Outcome, verdicts: pd.DataFrame, errors: list[float]) -> Iterator[str]:
-    accused = verdicts[verdicts.slip != ""]
-    if outcome.wrong.sum() > 0.5:
-        yield f"An estimated {outcome.wrong.mean():.1%} of the values are wrong."
-    for name, rows in sorted(accused.groupby("slip"), key=lambda each: -len(each[1])):
-        values = [int(value) if value.is_integer() else value for value in outcome.placeholders]
-        which = f": {listed(values)}" if name == "a placeholder" else ""
-        yield f"Likely slip in {counted(len(rows), 'row')}: {name}{which}."
-    if outcome.moved:
-        plain, robust = map(figure, errors)
+def _findings(outcome: Outcome, rows: pd.DataFrame) -> Iterator[str]:
+    unchecked = rows[~outcome.dataset.is_checked & (rows.slip != "")]
+    for (verdict, name), some in unchecked.groupby(["verdict", "slip"]):
+        values = [int(value) if value.is_integer() else value for value in some.label.unique()]
+        which = f": {listed(values)}" if name == PLACEHOLDER else ""
+        what = "Likely slip" if verdict == "mislabelled" else "Worth a check"
+        yield f"{what} in {counted(len(some), 'row')}: {name}{which}."
+    if np.array_equal(outcome.plain, outcome.held_out):
+        yield "No unchecked value was set aside, so the model is the plain one, and gained nothing."
+    else:
+        plain, robust = map(figure, _errors(outcome, np.ones(len(rows), bool)))
         yield (
             "Squared error on the values as given favours a model that learns the wrong ones. On "
             f"the inferred true values, it is {plain} for the plain model and {robust} for ours."
         )
-    else:
-        yield "No unchecked value was set aside, so the model is the plain one, and gained nothing."
 
 
 def _verdicts(outcome: Outcome) -> pd.DataFrame:
-    y, wrong, (low, high) = outcome.rows.y, outcome.wrong, outcome.plausible.T
-    unchecked, outside = np.isnan(outcome.rows.checked), (y < low) | (y > high)
-    suspect = (wrong > SUSPECT) | (unchecked & outside & (outcome.belief.surprise > 0.5))
-    kinds = [wrong > ACCUSED, suspect, unchecked & (not outcome.judged), outside]
+    y, wrong, (low, high) = outcome.dataset.y, outcome.wrong, outcome.plausible.T
+    unjudged = ~outcome.dataset.is_checked & (not outcome.judged)
+    kinds = [wrong > ACCUSED, wrong > SUSPECT, unjudged, (y < low) | (y > high)]
     slips, suggested = _slips(outcome)
     return pd.DataFrame(
         {
             "row": np.arange(len(y)),
             "label": y,
             "verdict": np.select(kinds, ["mislabelled", "check", "not_judged", "rare"], "typical"),
-            "suggested_label": np.where(wrong > SUSPECT, suggested, y),
+            "suggested_label": suggested,
             "p_mislabelled": wrong,
-            "slip": np.where(wrong > SUSPECT, slips, ""),
+            "slip": slips,
             "expected": outcome.held_out,
             "plausible_low": low,
             "plausible_high": high,
@@ -109,30 +124,30 @@ def _verdicts(outcome: Outcome) -> pd.DataFrame:
 
 
 def _slips(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's likeliest slip, and the value without it: NaN if that cannot be told."""
-    belief, y, checked = outcome.belief, outcome.rows.y, outcome.rows.checked
-    likeliest = np.vstack([np.zeros(len(y)), belief.chances[1:]]).argmax(axis=0)
-    factors = np.array([slip.factor for slip in belief.slips])[likeliest]
-    factors = np.where(np.isnan(checked), factors, checked_slips(y, checked, 0))
-    coded, names = np.isin(y, outcome.placeholders), np.full(len(y), "", object)
-    suggested = np.where(coded | (factors == 0), np.nan, y / np.where(factors, factors, 1))
-    for row in np.flatnonzero((outcome.wrong > SUSPECT) & ~coded):
-        factor, side = factors[row], np.sign(y[row] - outcome.held_out[row])
-        names[row] = Slip(factor, side).name if factor or np.isnan(checked[row]) else ""
-        suggested[row] = float(f"{suggested[row]:.{4 if factor in OTHER_UNITS else 12}g}")
-    names[coded] = "a placeholder"
-    return names, np.where(np.isnan(checked), suggested, checked)
+    """Each suspect's likeliest slip, and the value without it: NaN if that cannot be told."""
+    y, checked = outcome.dataset.y, outcome.dataset.checked
+    names, suggested = np.full(len(y), "", object), y.copy()
+    shown, doubt = checked_factors(y, checked, 0), np.array([kind.doubt for kind in outcome.kinds])
+    for row in np.flatnonzero(outcome.wrong > SUSPECT):
+        if np.isnan(checked[row]):
+            kind = outcome.kinds[doubt[:, row].argmax()]
+            digits = 4 if kind.factor in OTHER_UNITS else 12
+            names[row], suggested[row] = kind.name, float(f"{y[row] / kind.factor:.{digits}g}")
+        else:
+            names[row], suggested[row] = slip_name(shown[row]) if shown[row] else "", checked[row]
+    return names, suggested
 
 
 def _groups(outcome: Outcome, columns: Columns) -> Iterator[tuple[str, str, np.ndarray]]:
     """The given ones, those in which wrong values gather, and those that are predicted worst."""
-    for code, name in enumerate(outcome.group_names):
-        yield "given", name, outcome.rows.attribute == code
+    codes, names = outcome.dataset.attribute_codes()
+    for code, name in enumerate(names):
+        yield "given", name, codes == code
     if not outcome.judged:
         return
     size, wrong = len(outcome.held_out), outcome.wrong > 0.5
     sample = np.sort(np.random.default_rng(0).permutation(size)[:MOST_SEARCHED])
-    known, errors = traits(columns, sample), np.abs(outcome.held_out - outcome.rows.given)
+    known, errors = traits(columns, sample), np.abs(outcome.held_out - outcome.values)
     missed = errors > np.quantile(errors[outcome.wrong <= np.median(outcome.wrong)], 0.8)
     for kind, marked, among in (("noisy", wrong, sample), ("weak", missed, sample[~wrong[sample]])):
         within = [replace(trait, rows=trait.rows[among]) for trait in known]
@@ -146,10 +161,8 @@ def _groups(outcome: Outcome, columns: Columns) -> Iterator[tuple[str, str, np.n
 
 def _errors(outcome: Outcome, members: np.ndarray) -> list[float]:
     """The plain and the robust model's squared errors, on the inferred true values."""
-    y, weights = outcome.belief.repaired(outcome.rows)
-    weights = weights * members
+    weights = outcome.dataset.weights * outcome.kept * members
     if not weights.any():
         return [np.nan, np.nan]
-    return [
-        np.average((each - y) ** 2, weights=weights) for each in (outcome.plain, outcome.held_out)
-    ]
+    models = outcome.plain, outcome.held_out
+    return [np.average((each - outcome.values) ** 2, weights=weights) for each in models]

@@ -1,14 +1,12 @@
 """A verdict on each row, read off a finished fit."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
-from endebias.crossfit.softmax import calibrate
 from endebias.robust.outcome import Outcome
+from endebias.robust.rows import vote_shares
 
 VERDICTS = ("mislabelled", "check", "rare", "typical", "not_judged")
 
@@ -24,66 +22,51 @@ def proof_needed(rarity: np.ndarray | float) -> np.ndarray | float:
 
 def given_labels(outcome: Outcome) -> np.ndarray:
     """Each row's label; of several, the commonest, and among those the likeliest."""
-    rows = outcome.rows
-    votes = replace(rows, checked=np.full(len(rows), -1)).shares
-    return (votes + 1e-3 * outcome.findings.posterior).argmax(axis=0)
+    shares = vote_shares(outcome.dataset.votes, len(outcome.classes))
+    return (shares + 1e-3 * outcome.posterior).argmax(axis=0)
 
 
 def verdicts(outcome: Outcome) -> pd.DataFrame:
-    """A row is accused only if even the fewest flips that the data allow cast real doubt on it."""
-    findings, labels, likely = outcome.findings, given_labels(outcome), outcome.findings.posterior
-    own, checked = (labels, np.arange(len(labels))), outcome.rows.checked
-    unjudged = ~outcome.judged[labels] & (checked < 0)
-    proof = proof_needed(outcome.rarity[own] if outcome.removed else 0.0)
-    wrong = (1 - findings.posterior[own] > proof) & (1 - findings.certain[own] > proof / 3)
-    suspect = (1 - findings.posterior[own] > 0.5) | (_disputed(outcome, labels) & (checked < 0))
-    rivals = np.where(np.arange(len(likely))[:, None] == labels, -1, likely).argmax(axis=0)
-    suggested = np.where(wrong | (suspect & ~unjudged), rivals, labels)
+    """A row is accused only if checks, annotators or evident flips stand behind the doubt."""
+    labels, likely, inference = given_labels(outcome), outcome.posterior, outcome.inference
+    own, checked = (labels, np.arange(len(labels))), outcome.dataset.is_checked
+    unjudged = ~(inference.judged[labels] | checked | outcome.taught)
+    chance = _chance_wrong(outcome, labels)
+    disputed = (outcome.chances.argmax(axis=0) != labels) & (outcome.plain.argmax(axis=0) != labels)
+    settled = checked | outcome.taught | inference.relabelled | outcome.trusted
+    proof = proof_needed(outcome.rarity[own] if outcome.balances_cue else 0.0)
+    backed = settled | (inference.evident & (disputed | inference.removed))
+    wrong = backed & (np.minimum(chance, 1 - likely[own]) > proof)
+    suspect = (chance > 0.5) | (disputed & ~settled)
+    others = likely + 1e-3 * outcome.chances
+    rivals = np.where(np.arange(len(likely))[:, None] == labels, -1, others).argmax(axis=0)
     rarity = outcome.rarity[np.where(wrong, rivals, labels), own[1]]
-    kinds = [unjudged & ~wrong, wrong, suspect, rarity > 0.5]
+    kinds = [unjudged, wrong, suspect, rarity > 0.5]
     return pd.DataFrame(
         {
             "row": own[1],
             "label": outcome.classes[labels],
             "verdict": np.select(kinds, ["not_judged", "mislabelled", "check", "rare"], "typical"),
-            "suggested_label": outcome.classes[suggested],
-            "p_mislabelled": _chance_wrong(outcome, labels),
+            "suggested_label": outcome.classes[np.where(suspect & ~unjudged, rivals, labels)],
+            "p_mislabelled": chance,
             "rarity": rarity,
         }
     )
 
 
 def _chance_wrong(outcome: Outcome, labels: np.ndarray) -> np.ndarray:
-    """The posterior's, with the plain model's doubt of the label as a second opinion.
+    """The posterior's, if the model learnt from that.
 
-    Flip rates that rest on the features alone can be far out for one class, and the plain model
-    needs none. It is not asked where there is a cue, as it would accuse the rare rows.
+    Otherwise it only sets the level, as its rates can be far out for one class. The rows are then
+    ranked by the plain model's held-out chance of their label.
     """
-    findings, rows, own = outcome.findings, outcome.rows, (labels, np.arange(len(labels)))
-    chances = (1 - findings.posterior[own]).clip(0, 1)
-    doubted = (rows.checked < 0) & (outcome.judged[labels] | ~outcome.judged.any())
-    if outcome.removed or outcome.settled or outcome.trusted or not doubted.any():
+    own, data, judged = (labels, np.arange(len(labels))), outcome.dataset, outcome.inference.judged
+    chances = (1 - outcome.posterior[own]).clip(0, 1).astype(float)
+    chances[data.is_checked] = (data.checked != labels)[data.is_checked]
+    doubted = ~data.is_checked & (judged[labels] | ~judged.any())
+    if outcome.inference.overrules or outcome.taught or outcome.trusted or not doubted.any():
         return chances
-    factor, biases, _ = calibrate(findings.plain, rows.shares * rows.weights)
-    plain = 1 - softmax(factor * findings.plain + biases[:, None], axis=0)[own]
-    ours, theirs = (logit(p[doubted].clip(1e-9, 1 - 1e-9)) for p in (chances, plain))
-    odds, share = ours / 2 + theirs, chances[doubted].mean().clip(1e-3, 0.9)
+    odds = 2 * logit((1 - outcome.chances[own][doubted]).clip(1e-9, 1 - 1e-9))
+    share = chances[doubted].mean().clip(1e-3, 0.9)
     chances[doubted] = expit(odds + brentq(lambda b: expit(odds + b).mean() - share, -60, 60))
     return chances
-
-
-def _disputed(outcome: Outcome, labels: np.ndarray) -> np.ndarray:
-    """Where the features point to another class, whether or not its being commoner counts."""
-    prior = outcome.findings.prior
-    if outcome.settled:  # Evidence has then told flips from doubt.
-        return np.zeros(len(labels), bool)
-    balanced = prior / (prior.mean(axis=1, keepdims=True) + 1e-12)
-    return (prior.argmax(axis=0) != labels) & (balanced.argmax(axis=0) != labels)
-
-
-def review_order(outcome: Outcome) -> np.ndarray:
-    """The unchecked rows, from the one whose check would most change what the model learns."""
-    likely, weights = outcome.findings.posterior, outcome.cell_weights()
-    worth = (likely * (1 - likely) * weights**2).sum(axis=0)
-    order = np.argsort(-worth, kind="stable")
-    return order[outcome.rows.checked[order] < 0]

@@ -2,81 +2,50 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from endebias.core.notices import listed
-from endebias.crossfit.rows import FEWEST_TO_INFER
-from endebias.robust import referee
+from endebias.data.columns.roles import no_signal_advice
+from endebias.robust.flips.echoes import without_echoes
 from endebias.robust.inference import FEWEST_IN_CLASS
+from endebias.robust.opposition import opposed_groups
 from endebias.robust.outcome import Outcome
+from endebias.robust.rows import FEWEST_TO_JUDGE, Rows
 
-MANY_FLIPS = 0.15  # of all labels: several times the rows of a rare group
 
-
-def unjudged(outcome: Outcome, distinct_rows: int, advice: str) -> Iterator[str]:
-    judged, small = outcome.judged, outcome.rows.shares.sum(axis=1) < FEWEST_IN_CLASS
-    if distinct_rows < FEWEST_TO_INFER:
+def grave(outcome: Outcome, rows: Rows) -> Iterator[str]:
+    judged, sizes = outcome.inference.judged, rows.shares.sum(axis=1)
+    if len(rows) < FEWEST_TO_JUDGE:
         yield (
-            f"Too few rows to infer label noise or a cue: {distinct_rows}, and {FEWEST_TO_INFER} "
-            "are needed. Fitting a plain balanced logistic regression."
+            f"Too few rows to judge labels or look for a cue: {len(rows)}, and {FEWEST_TO_JUDGE} "
+            "are needed. This is a plain balanced model."
         )
-    elif not judged.any() and not small.all():
+        return
+    if not judged.any() and sizes.max() >= FEWEST_IN_CLASS and not outcome.taught:
         within = " within the groups" if len(outcome.group_names) > 1 else ""
         yield (
             f"The inputs do not predict the label on held-out rows{within}, so no label can be "
             "judged, and the model is little better than a guess. Is an informative column "
-            f"missing?{advice}"
+            f"missing?{no_signal_advice(outcome.dataset.roles.inputs)}"
         )
-    elif not judged.all():
+    elif (small := (sizes > 0) & (sizes < FEWEST_IN_CLASS)).any():
         yield (
-            f"Too few rows to judge the labels of {listed(outcome.classes[~judged].tolist())}: "
-            f"a class needs {FEWEST_IN_CLASS} different rows. Those labels are believed."
+            f"Too few rows to judge the labels of {listed(outcome.classes[small].tolist())}: "
+            f"a class needs {FEWEST_IN_CLASS} different rows."
         )
-
-
-def echoed(votes: np.ndarray, independent: np.ndarray) -> Iterator[str]:
-    if repeats := (votes != independent).sum():
+    if repeats := (outcome.dataset.votes != without_echoes(outcome.dataset.votes)).sum():
         yield (
-            f"Some annotators hardly ever disagree, so one may have seen the other's answers. "
+            "Some annotators hardly ever disagree, so one may have seen the other's answers. "
             f"{repeats:,} labels that only repeat another's were not counted as second opinions."
         )
-
-
-def opposed(outcome: Outcome) -> Iterator[str]:
-    if names := [outcome.group_names[group] for group in outcome.opposed]:
+    if names := [outcome.group_names[group] for group in opposed_groups(rows.sample[0])]:
         yield (
             f"The labels in {listed(names)} oppose those in the other groups: what marks a class "
-            "elsewhere marks another there. Are they inverted, or coded differently? The model "
-            "may learn that difference, and the estimates of wrong labels will then miss it."
-        )
-
-
-def emptied(outcome: Outcome) -> Iterator[str]:
-    if len(outcome.group_names) < 2:
-        return
-    sizes = (mass @ outcome.values for mass in (outcome.rows.shares, outcome.findings.posterior))
-    gone = np.argwhere(referee.emptied(*sizes))
-    if cells := [f"{outcome.classes[c]} in {outcome.group_names[g]}" for c, g in gone]:
-        yield (
-            f"Inference would empty the cell of {listed(cells)}: nearly all its labels could be "
-            "flips. They could as well be right, and the model may then fail on that cell. Check "
-            "some of its rows, or vouch for the labels with --trust-labels or flips='none'."
-        )
-
-
-def hidden_group(outcome: Outcome, table: bool) -> Iterator[str]:
-    """Rows that go against a shortcut look just like flips, until some are checked."""
-    unaided = len(outcome.group_names) < 2 and not outcome.settled
-    if unaided and not table and outcome.wrong_share[0] > MANY_FLIPS:
-        yield (
-            f"About {outcome.wrong_share[0]:.0%} of the labels look wrong. Among so many, the rows "
-            "of a rare group can pass for wrong labels too, and the model may then fail on that "
-            "group. Name the attribute if you know one, or test on checked labels before you ship."
+            "elsewhere marks another there. Are they inverted, or coded differently? Check some "
+            "of those rows, or the model may learn that difference."
         )
 
 
 def left_in(outcome: Outcome) -> Iterator[str]:
-    if outcome.findings.cue and not outcome.removed:
+    if outcome.cue and not outcome.balances_cue:
         what = "A possible cue was seen"
         if outcome.cue_name is not None:
             what = f"A possible cue is the column {outcome.cue_name!r}"

@@ -10,18 +10,18 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
-from endebias.data.dataset import Dataset
 from endebias.data.estimator import Classifier
-from endebias.robust.learning import learn, trained
+from endebias.robust.learning import learn
+from endebias.robust.outcome import Outcome
 from endebias.robust.settings import Settings
 
 
 class RobustClassifier(Classifier):
     """A classifier that stays right on rare groups when labels are noisy.
 
-    It fits a plain balanced model, and a second one to the classes that it infers. It then moves
-    from the first towards the second as far as held-out rows allow. X is an array, a sparse
-    matrix, or a data frame that may hold categories, prose, image paths and gaps.
+    It fits a balanced model and moves its thresholds towards the weakest group. Labels are
+    believed, unless checked rows, further annotators or a strong cue say otherwise. X is an array,
+    a sparse matrix, or a data frame that may hold categories, dates, prose, image paths and gaps.
 
     Parameters
     ----------
@@ -35,20 +35,36 @@ class RobustClassifier(Classifier):
 
     Attributes
     ----------
-    held_out_ : a data frame of held-out scores with 95% intervals, beside the plain model's. They
-        are on the labels as given and on checked rows. All the figures below rest on inference.
-    classes_, learner_ : the classes, and the name of the learner that was used.
-    coef_, intercept_ : as in `LogisticRegression`, if that learner is linear.
-    flip_rates_ : for each true class, the share of its rows that carry another label.
-    flip_range_ : classes × 2, the lowest and highest such rates that the data allow.
-    group_flip_rates_ : a data frame of those rates for each value of the attribute or cue.
-    reliability_ : each annotator's share of right labels.
-    posterior_ : rows × classes, the probability of each training row's true class.
-    cue_found_ : whether a cue was given, or found and removed.
-    cue_ : each training row's value of that cue, as a number from 0. All 0 without one.
-    cue_column_ : the column that a cue turned out to be, or None.
-    weights_ : row weights, of mean 1, that balance the cells of true class and cue.
-    rarity_ : rows × classes, from 0 to 1: how unusual each row would be in each class.
+    held_out_ : DataFrame
+        Held-out scores with 95% intervals, beside the plain model's: on the labels as given, on
+        checked rows, and on true labels if some checks are a random sample.
+    wrong_share_ : Interval or None
+        The share of wrong labels. Only a random sample of checks gives it.
+    flip_rates_, flip_range_ : arrays
+        For each true class, the share of its rows that carry another label, and its 95% interval.
+        Without a random sample the rates are a guess, and the interval is 0 to 1.
+    classes_, learner_ : array, str
+        The classes, and the name of the learner that was used.
+    coef_, intercept_ : arrays
+        As in `LogisticRegression`, if that learner is linear. Words are not among the columns.
+    posterior_ : array of rows × classes
+        A guess at each training row's true class. Like all below, it rests on inference.
+    group_flip_rates_, reliability_ : DataFrame, array
+        The flip rates for each value of the attribute, and each annotator's share of right labels.
+    cue_found_, cue_, cue_column_ : bool, array, column or None
+        Whether a cue was given or removed, each row's value of it, and the column that it is.
+    weights_ : array
+        Row weights, of mean 1, that balance the cells of class and cue.
+    rarity_ : array of rows × classes
+        From 0 to 1: how unusual each row would be in each class.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> model = RobustClassifier(random_state=0).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.9
+    True
     """
 
     def __init__(
@@ -83,8 +99,8 @@ class RobustClassifier(Classifier):
 
         `sensitive_features` is one or more known attributes, `verified` the checked class of some
         rows, and `groups` the person, site or period whose rows are held out together. Each holds
-        None or NaN where it is not known. A row without a label, or whose `sample_weight` is 0,
-        is left out.
+        None or NaN where it is not known. `verified` may also be the frame from `Audit.to_check`,
+        with a column `checked`. A row without a label, or whose `sample_weight` is 0, is left out.
         """
         known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}
         with named_errors():
@@ -92,8 +108,7 @@ class RobustClassifier(Classifier):
             dataset = self._dataset(
                 X, y, **known, sample_weight=sample_weight, groups=groups, cue=settings.cue_column
             )
-            self.outcome_ = learn(dataset, settings)
-        self._expose(dataset)
+            self._expose(learn(dataset, settings))
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -107,7 +122,7 @@ class RobustClassifier(Classifier):
         if shares not in ("balanced", "real"):
             raise EndebiasError(f"shares must be 'balanced' or 'real', not {shares!r}.")
         scores = self._scores(X)
-        factor, biases = self.outcome_.real_shares if shares == "real" else (1.0, 0.0)
+        factor, biases = (shares == "real" and self._fit.real_shares) or (1.0, 0.0)
         return softmax(factor * scores + biases, axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -123,32 +138,29 @@ class RobustClassifier(Classifier):
         return self._linear()[1]
 
     def _linear(self) -> list[np.ndarray]:
-        if (scorer := self.outcome_.scorer).model is not None:
+        if not (model := self._fit.model).is_linear:
             raise AttributeError(f"The learner is {self.learner_}, which has no coefficients.")
-        layer = self._over_columns(scorer.weights, scorer.biases)
+        layer = self._over_columns(model.weights, model.biases)
         return [part[1:] - part[:1] if len(part) == 2 else part for part in layer]
-
-    def _trained(self) -> Any:
-        return trained(self.outcome_)
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "learner_")
         with named_errors():
-            features, own = self._features(X).X, None
-            if reads := self.outcome_.reads:
-                own = self._frame(X) if reads is not pd.Series else pd.Series(X)
-            return self.outcome_.scorer(features, own)
+            return self._fit.model(self._features(X)).T
 
-    def _expose(self, dataset: Dataset) -> None:
+    def _expose(self, outcome: Outcome) -> None:
         """A row that was left out keeps its line, which says nothing about it."""
-        outcome, posterior = self.outcome_, self.outcome_.findings.posterior
+        dataset, posterior, rates = outcome.dataset, outcome.posterior, outcome.flip_rates
+        self._keep(outcome.trained, outcome.design.features.own)
         self.classes_, self.learner_ = outcome.classes, outcome.learner
-        self.held_out_, self.reliability_ = outcome.held_out, outcome.reliability
-        self.flip_rates_, self.flip_range_ = outcome.flip_rates(posterior), outcome.flip_range
-        by_group = [outcome.flip_rates(posterior * part) for part in outcome.values.T]
+        self.held_out_, self.reliability_ = outcome.scores, outcome.reliability
+        self.wrong_share_ = outcome.by_sample and outcome.by_sample.wrong_share
+        self.flip_rates_ = rates.estimate.to_numpy()
+        self.flip_range_ = rates[["low", "high"]].to_numpy()
+        by_group = [outcome.guessed_rates(part) for part in outcome.values.T]
         names = outcome.group_names if len(outcome.group_names) == len(by_group) > 1 else None
         self.group_flip_rates_ = pd.DataFrame(by_group, index=names, columns=self.classes_)
-        self.cue_found_, feature = outcome.removed, outcome.cue_column
+        self.cue_found_, feature = outcome.balances_cue, outcome.inference.column
         self.cue_column_ = None if feature is None else self._column(feature)
 
         weights = outcome.balanced_mass.sum(axis=0)

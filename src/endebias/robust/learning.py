@@ -1,112 +1,74 @@
 """From a data set to a finished fit. The classifier, the audit and `fit` all come this way."""
 
 import warnings
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
-from endebias.core.errors import EndebiasError
 from endebias.core.notices import notice
-from endebias.crossfit.learners import Learner
-from endebias.crossfit.learners.given import Given
-from endebias.crossfit.learners.trees import Forest, Trees
-from endebias.crossfit.learners.wrapped import Wrapped, own_rows
-from endebias.crossfit.model import Model
-from endebias.crossfit.rows import Rows
-from endebias.data.columns.encoding import source_column
-from endebias.data.columns.roles import no_signal_advice
+from endebias.crossfit.learners.choice import learners_for
+from endebias.crossfit.learners.wrapped import own_rows
 from endebias.data.dataset import Dataset
-from endebias.metrics.eval_set import Predictions
+from endebias.metrics.by_sample import sampled_checks
 from endebias.robust import cautions
-from endebias.robust.echoes import without_echoes
-from endebias.robust.method import Method
+from endebias.robust.checks.checked import Checked
+from endebias.robust.method import Unchecked
 from endebias.robust.outcome import Outcome
+from endebias.robust.rows import Rows
 from endebias.robust.settings import Settings
-from endebias.saved.trained import Trained
 
-# Past these, trees take far longer than all else. An embedding's columns suit them badly.
-MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS, MOST_EMBEDDED = 256, 2000, 64
+NAME_SHARPNESS = 20  # from a text's cosine with a class's name to a logit
 
 
-def learn(dataset: Dataset, settings: Settings) -> Outcome:
+@dataclass(frozen=True)
+class Start:
+    """All that is learnt without checks. It serves again if only the checks have changed."""
+
+    unchecked: Unchecked
+    position: np.ndarray  # of each of the data set's rows among `unchecked.rows`
+    votes: np.ndarray
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> Self:
+        estimator, seed, tabular = settings.estimator, settings.seed(), dataset.tabular
+        features = replace(dataset.features, own=own_rows(estimator, dataset.own, dataset.y))
+        rows, position = Rows.of(dataset, features, rng := np.random.default_rng(seed))
+        learners = learners_for(estimator, features, (~tabular).sum(), rows.classes, seed)
+        return cls(Unchecked.of(rows, learners, settings, tabular, rng), position, dataset.votes)
+
+    def quick(self) -> Self:
+        """With only its simplest learner left to refit."""
+        unchecked = replace(self.unchecked, learners=self.unchecked.learners[:1])
+        return replace(self, unchecked=unchecked)
+
+    def serves(self, dataset: Dataset, settings: Settings) -> bool:
+        same = self.unchecked.rows.classes == len(dataset.class_names or [])
+        return (
+            same
+            and settings == self.unchecked.settings
+            and np.array_equal(dataset.votes, self.votes)
+        )
+
+
+def learn(dataset: Dataset, settings: Settings, start: Start | None = None) -> Outcome:
     """Cautions are raised as warnings too."""
-    classes, votes, inputs = dataset.classes, dataset.votes, dataset.roles.inputs
-    assert classes is not None
-    attribute, names = dataset.attribute_codes()
-    own = own_rows(settings.estimator, dataset.own, dataset.y)
-    rows = Rows(
-        dataset.X,
-        votes,
-        dataset.checked,
-        attribute,
-        dataset.weights,
-        dataset.groups,
-        len(classes),
-        own,
-    )
+    start = start or Start.of(dataset, settings)
+    unchecked, position, sample = start.unchecked, start.position, sampled_checks(dataset)
+    learnt = unchecked.learnt
+    if dataset.is_checked.any():
+        checks = Checked.of(dataset.checked, position, unchecked.rows.classes, sample is not None)
+        opinions = []
+        if (likeness := dataset.class_likeness) is not None:
+            first = np.unique(position, return_index=True)[1]
+            opinions.append(softmax(NAME_SHARPNESS * likeness[first].T, axis=0))
+        learnt = unchecked.taught(checks, opinions)
 
-    seed, plain, trusted = settings.seed(), dataset.tabular, settings.flips == "none"
-    linear, other = _learners(settings.estimator, plain, len(classes), seed)
-    method = Method(linear, other, settings.cue_policy, plain, trusted)
-    independent = without_echoes(votes)
-    distinct, position = replace(rows, votes=independent).distinct()
-    result = method.fit(distinct, np.random.default_rng(seed))
-
-    column = result.cue_column
-    outcome = Outcome(
-        **vars(replace(result, findings=result.findings.take(position))),
-        classes=classes,
-        rows=replace(rows, X=None, own=None),
-        learner=other.name if other and result.scorer.model else "linear",
-        group_names=names,
-        cue_name=None if column is None else source_column(inputs, column),
-        trusted=trusted,
-        reads=type(own) if result.scorer.model and own is not None else None,
-    )
-    grave = [
-        *cautions.unjudged(outcome, len(distinct), no_signal_advice(inputs)),
-        *cautions.echoed(votes, independent),
-        *cautions.opposed(outcome),
-        *cautions.emptied(outcome),
-        *cautions.hidden_group(outcome, bool(plain.all()) or isinstance(other, Given)),
-    ]
+    outcome = Outcome.of(dataset, unchecked, learnt, position, sample)
+    grave, mild = [*cautions.grave(outcome, unchecked.rows)], [*cautions.left_in(outcome)]
     for caution in grave:
         warnings.warn(caution, stacklevel=3)
-    for caution in (mild := [*cautions.left_in(outcome)]):
+    for caution in mild:
         notice(caution)
     return replace(outcome, cautions=[*grave, *mild])
-
-
-def trained(outcome: Outcome) -> Trained:
-    scorer = outcome.scorer
-    trees = scorer.model.booster if isinstance(scorer.model, Forest) else None
-    own = None if trees else scorer.model
-    model = Model(scorer.weights, scorer.biases, None, trees, own, scorer.factor)
-    findings, (scale, biases) = outcome.findings, outcome.real_shares
-    chances = softmax(scale * findings.held_out.T + biases, axis=1)
-    held_out = {
-        "plain": Predictions(findings.plain.argmax(axis=0)),
-        "robust": Predictions(findings.held_out.argmax(axis=0), chances),
-    }
-    return Trained("robust", model, held_out, findings.unit, outcome.learner, (scale, biases))
-
-
-def _learners(
-    estimator: Any, plain: np.ndarray, classes: int, seed: int
-) -> tuple[bool, Learner | None]:
-    """Whether the anchor may be linear, and what else it may be."""
-    if isinstance(estimator, Given):
-        return False, estimator
-    if estimator is None or estimator in ("linear", "auto", "trees"):
-        most = min(MOST_TREE_COLUMNS, MOST_TREE_OUTPUTS / classes)
-        narrow = len(plain) <= most and (~plain).sum() <= MOST_EMBEDDED
-        trees = estimator == "trees" or (estimator == "auto" and narrow)
-        return estimator != "trees", Trees() if trees else None
-    if not (hasattr(estimator, "fit") and hasattr(estimator, "predict_proba")):
-        raise EndebiasError(
-            "estimator must be 'auto', 'linear', 'trees' or a scikit-learn classifier with "
-            f"predict_proba, not {estimator!r}."
-        )
-    return False, Wrapped(estimator, seed)

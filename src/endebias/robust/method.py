@@ -1,125 +1,140 @@
-"""The method: an anchor, a second opinion from inference, and a referee between them."""
+"""The method. Labels are believed, unless checks, further annotators or a strong cue say otherwise.
 
+`Unchecked.of` does all that needs no checks, so a review does it once. `Unchecked.taught` then
+learns from the checks. Arrays are classes × rows.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
-from endebias.crossfit.learners import Learner
-from endebias.crossfit.linear import Design
-from endebias.crossfit.rows import FEWEST_TO_INFER, Rows
+from endebias.crossfit.fit import Fit, Learner, best_blend, best_fit, cross_fit
+from endebias.crossfit.learners.wrapped import Wrapped
 from endebias.crossfit.softmax import calibrate
-from endebias.robust import referee
-from endebias.robust.anchor import fit_anchor
-from endebias.robust.beyond_sample import extend
-from endebias.robust.inference import MOST_CLASSES, Inference, infer
-from endebias.robust.opinion import Opinion
-from endebias.robust.opposition import opposed_groups
-from endebias.robust.result import Findings, Result
-from endebias.robust.second_opinion import second_opinion
-from endebias.robust.settings import Policy
+from endebias.crossfit.target import Target
+from endebias.metrics.intervals import effective_rows
+from endebias.robust.checks.checked import Checked
+from endebias.robust.checks.label_model import Sources, true_classes
+from endebias.robust.cue.values import Cue
+from endebias.robust.flips.even import without_even_flips
+from endebias.robust.inference import Inference, infer
+from endebias.robust.rows import Rows
+from endebias.robust.settings import Settings
 from endebias.robust.thresholds import equalise, hedge
 
-MOST_ROWS = 30_000  # to tune and infer on; the anchor trains on all
+LIGHTEST_CELL = 10  # rows: a smaller cell weighs less, or two rows could rule the fit
 
 
 @dataclass(frozen=True)
-class Method:
-    linear: bool  # whether the anchor may be linear
-    other: Learner | None  # what else it may be
-    cue: Policy
-    plain: np.ndarray  # the features that mean something by themselves: in a table, all
-    trust_labels: bool
+class Learnt:
+    fit: Fit
+    targets: np.ndarray  # the classes that it learnt
+    posterior: np.ndarray  # the best guess at the true ones
+    taught: bool = False  # whether checks spoke for the other rows too
 
-    def fit(self, everything: Rows, rng: np.random.Generator) -> Result:
-        rows, kept, scored = everything.sample(MOST_ROWS, rng)
-        if self.trust_labels:  # As if every label had been checked.
-            trusted = replace(everything, checked=everything.labels)
-            rows = trusted if rows is everything else replace(rows, checked=rows.labels)
-            everything = trusted
-        design = Design.of(rows, rng)
-        if len(rows) < FEWEST_TO_INFER:
-            anchor = fit_anchor(rows, rows, design, True, None)
-            labels, scores = rows.shares, anchor.held_out
-            believed = Findings(labels, labels, labels, labels, scores, scores, design.unit)
-            nobody = np.zeros(rows.classes, bool)
-            return Result(scorer=anchor.scorer, findings=believed, judged=nobody)
 
-        anchor = fit_anchor(rows, everything, design, self.linear, self.other)
-        inference = infer(rows, design, anchor, self.cue, self.plain, rng)
-        evidence = inference.evidence
-        posteriors = inference.posteriors(rows, evidence.scores, evidence.votes)
-        model, share = anchor, 0.0
-        if inference.judged.any():
-            model, share = self._improve(rows, design, anchor, inference, posteriors)
-        if rows.attribute.max() == 0 and not share:
-            inference = replace(inference, removed=False)
+@dataclass(frozen=True)
+class Unchecked:
+    rows: Rows
+    learners: Sequence[Learner]
+    settings: Settings
+    tabular: np.ndarray  # the features that mean something by themselves
+    plain: Fit  # balanced, on the labels as given
+    inference: Inference
 
-        findings = Findings(
-            posterior=inference.range.averaged(posteriors),
-            certain=posteriors[0],
-            most=posteriors[2],
-            prior=softmax(evidence.prior, axis=0),
-            held_out=model.held_out,
-            plain=anchor.held_out,
-            unit=np.where(scored, design.unit, -1),
-            cue=inference.cue,
-        )
-        if everything is not rows:
-            findings = extend(findings, kept, rows, everything, design, inference, model.scorer)
-        return Result(
-            scorer=model.scorer,
-            findings=findings,
-            judged=inference.judged,
-            second_share=share,
-            settled=inference.range.settled,
-            removed=inference.removed,
-            cue_column=inference.column,
-            opposed=opposed_groups(rows, design),
-        )
-
-    def _improve(
-        self,
+    @classmethod
+    def of(
+        cls,
         rows: Rows,
-        design: Design,
-        anchor: Opinion,
-        inference: Inference,
-        posteriors: np.ndarray,
-    ) -> tuple[Opinion, float]:
-        """The final model, and the second opinion's share of it."""
-        group = np.unique(rows.attribute, return_inverse=True)[1]
-        transitions = _transitions(posteriors, rows, group)
-        cells = referee.backward_corrected(rows.shares, rows.weights, group, transitions)
-        flips, posterior = inference.range, inference.range.averaged(posteriors)
-        found = inference.cue if inference.removed and not group.any() else None
-        model, share = anchor * (1 / anchor.spread), 0.0
+        learners: Sequence[Learner],
+        settings: Settings,
+        tabular: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Self:
+        plain = best_fit(learners, rows.design, balanced(rows, rows.shares[None]))
+        right = plain.held_out.argmax(axis=0) == rows.labels
+        independent = effective_rows(right, np.ones(len(rows)), rows.design.folds.unit)
+        rows = replace(rows, worth=min(independent / len(rows), 1.0))
+        inference = infer(rows, plain.held_out, settings.cue_policy, tabular, rng)
+        if settings.trusts_labels:
+            inference = replace(inference, posterior=rows.shares, relabelled=False)
+        return cls(rows, learners, settings, tabular, plain, inference)
 
-        if rows.classes <= MOST_CLASSES:
-            second = second_opinion(rows, design, anchor, inference, posterior)
-            second = second * (1 / second.spread)
-            if not found:
-                labelled = (rows.shares * rows.weights) @ cells.member
-                blind = bool(referee.emptied(labelled, cells.sizes[1]).any())
-                model, share = referee.blend(model, second, cells, design.trains, flips, blind)
-            # Removing a real shortcut lowers held-out accuracy, so there the referee asks less.
-            elif self.cue == "accept" or referee.beats_chance(second, rows.shares, found):
-                model, share = second, 1.0
+    @cached_property
+    def chances(self) -> np.ndarray:
+        """Of each label, by the plain model's held-out scores and the attribute."""
+        mass, cue = self.rows.shares * self.rows.weights, self.inference.cue
+        offset = cue.adjustment(mass) if cue and self.rows.attribute.max() > 0 else 0.0
+        factor, biases, _ = calibrate(self.plain.held_out, mass, offset)
+        return softmax(factor * self.plain.held_out + biases[:, None] + offset, axis=0)
 
-        if not found:
-            unnamed = self.plain.all() and self.cue != "off" and not group.any()
-            hedged = hedge(model, design, rows.X, posterior * rows.weights) if unnamed else None
-            model = hedged or equalise(model, design, cells)
-        # The probabilities allow only for the flips that are certain.
-        certain = posteriors[0] * rows.weights
-        factor, _, _ = calibrate(model.held_out, certain / (certain.sum(axis=1)[:, None] + 1e-9))
-        return model * factor, share
+    @cached_property
+    def learnt(self) -> Learnt:
+        """The model without checks."""
+        posterior = self.inference.posterior
+        if self.inference.overrules:
+            return Learnt(self._refit(posterior[None]), posterior, posterior)
+        labels = counted = self.rows.shares
+        if self.inference.judged.any() and not self.settings.trusts_labels:
+            counted = without_even_flips(self.rows, self.chances)
+        return Learnt(self._with_thresholds(self.plain, counted[None]), labels, posterior)
+
+    def taught(self, checks: Checked, opinions: list[np.ndarray]) -> Learnt:
+        """`opinions` are further guesses at the true classes, for the checks to weigh."""
+        rows, before = self.rows, self.learnt
+        if self.settings.trusts_labels or not checks.can_teach(rows, self.chances):
+            targets = checks.in_place(before.targets[None], rows)
+            posterior = checks.in_place(before.posterior[None], rows)[0]
+            return Learnt(self._refit(targets), targets[0], posterior)
+        sources = Sources.of(rows, self.inference, self.chances, opinions)
+        posteriors = checks.in_place(true_classes(sources, checks), rows)
+        candidates = [self._refit(posteriors, checks), before.fit, *self._checks_alone(checks)]
+        return Learnt(checks.choose(candidates, rows), posteriors[0], posteriors[0], taught=True)
+
+    def _refit(self, posteriors: np.ndarray, judge: Checked | None = None) -> Fit:
+        """Any checks choose among the learners, since words can learn a labeller's rules."""
+        cue = self.inference.cue if self.inference.removed else None
+        target = balanced(self.rows, posteriors, cue)
+        fits = [cross_fit(learner, self.rows.design, target) for learner in self.learners]
+        fit = best_blend(fits, judge.target(self.rows, target.offset) if judge else target)
+        if not cue:
+            return self._with_thresholds(fit, posteriors)
+        # The few rare rows would place the thresholds badly, so all rows place them.
+        factor, biases, _ = calibrate(fit.held_out, target.mass)
+        return fit.shifted(biases / factor)
+
+    def _checks_alone(self, checks: Checked) -> list[Fit]:
+        """A user's own estimator may need more rows, so it sits this out."""
+        design, target = self.rows.design, checks.target(self.rows, 0 * self.rows.shares)
+        own = design.take(checks.rows), target.take(checks.rows)
+        if isinstance(self.learners[0], Wrapped) or len(own[0].folds.splits) < 3:
+            return []
+        return [best_blend([cross_fit(each, *own, design) for each in self.learners], target)]
+
+    def _with_thresholds(self, fit: Fit, posteriors: np.ndarray) -> Fit:
+        if not self.inference.judged.any():
+            return fit
+        rows, unnamed = self.rows, self.rows.attribute.max() == 0
+        hedges = unnamed and self.tabular.all() and self.settings.cue_policy != "off"
+        return (hedges and hedge(fit, rows, posteriors)) or equalise(fit, rows, posteriors)
 
 
-def _transitions(posteriors: np.ndarray, rows: Rows, group: np.ndarray) -> np.ndarray:
-    """For each posterior and each group, the chance of each label given the true class."""
-    labels = (rows.shares * rows.weights).T
-    counts = [
-        posteriors[..., group == value] @ labels[group == value] for value in np.unique(group)
-    ]
-    smoothed = np.stack(counts, axis=1) + np.eye(rows.classes)
-    return smoothed / smoothed.sum(axis=-1, keepdims=True)
+def balanced(rows: Rows, posteriors: np.ndarray, cue: Cue | None = None) -> Target:
+    """`posteriors` has the classes to learn, and then perhaps those that each fold may learn.
+
+    Cells of class and attribute weigh the same. A strong `cue` has cells too small for that, so its
+    likelihood is an offset instead, and a model gains nothing by learning it (logit adjustment).
+    """
+    group = 0 * rows.attribute if cue else rows.attribute + 1  # A gap is a value of its own.
+    offset = cue.adjustment(posteriors[0] * rows.weights) if cue else None
+
+    def target(posterior: np.ndarray) -> Target:
+        mass = posterior * rows.weights
+        cells = np.array([np.bincount(group, each) for each in mass]).clip(LIGHTEST_CELL)
+        return Target.classes(mass / cells[:, group], offset)
+
+    return replace(target(posteriors[0]), nested=tuple(map(target, posteriors[1:])))

@@ -3,18 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from endebias.crossfit.linear import Design
-from endebias.crossfit.rows import Rows
-from endebias.robust.referee import agreement
-
-BEYOND_CHANCE = 4.0  # standard errors
+from endebias.crossfit.folds import BEYOND_CHANCE
+from endebias.robust.rows import Rows
 
 
-def opposed_groups(rows: Rows, design: Design) -> tuple[int, ...]:
+def opposed_groups(rows: Rows) -> tuple[int, ...]:
     """Score each group by how the classes differ within the others, each having one vote.
 
     A flexible learner would learn the inversion, and find nothing wrong.
     """
+    design = rows.design
     if rows.attribute.max() < 1 or sparse.issparse(design.Z):
         return ()
     member = rows.attribute[:, None] == np.arange(rows.attribute.max() + 1)
@@ -24,7 +22,14 @@ def opposed_groups(rows: Rows, design: Design) -> tuple[int, ...]:
         centred = labels - labels.sum(axis=1, keepdims=True) / max(inside.sum(), 1)
         effects.append(centred @ Z[inside] / (inside.sum() + 100))
     errors = [
-        agreement((sum(effects) - effect) @ Z.T, rows.shares, inside[:, None])[0]
+        _agreement((sum(effects) - effect) @ Z[inside].T, rows.shares[:, inside])
         for effect, inside in zip(effects, member.T, strict=True)
     ]
     return tuple(np.flatnonzero(np.array(errors) < -BEYOND_CHANCE).tolist())
+
+
+def _agreement(scores: np.ndarray, labels: np.ndarray) -> float:
+    """Their covariance, in standard errors."""
+    a, b = (v - v.sum(axis=1, keepdims=True) / max(v.shape[1], 1) for v in (scores, labels))
+    products = (a * b).sum(axis=0)
+    return products.sum() / (np.linalg.norm(products) + 1e-12)

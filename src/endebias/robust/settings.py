@@ -24,6 +24,10 @@ class Settings:
             raise EndebiasError(f"flips must be 'auto' or 'none', not {self.flips!r}.")
 
     @property
+    def trusts_labels(self) -> bool:
+        return self.flips == "none"
+
+    @property
     def cue_column(self) -> Any:
         """The column that `cue` names, or None."""
         is_policy = self.cue in ("auto", "accept", "off", None) or isinstance(self.cue, bool)

@@ -10,6 +10,7 @@ import pandas as pd
 from endebias.core.layers import Layer
 from endebias.crossfit.model import Model
 from endebias.data.dataset import Dataset
+from endebias.metrics.by_sample import SampleScores
 from endebias.metrics.eval_set import EvalSet, Predictions
 from endebias.metrics.held_out import held_out_scores, write_held_out
 
@@ -32,9 +33,9 @@ class Trained:
             return None
         return own.probabilities[self.units >= 0]
 
-    def scores(self, dataset: Dataset) -> pd.DataFrame:
-        """On the labels as given, and on the checked rows."""
-        return held_out_scores(
+    def scores(self, dataset: Dataset, by_sample: SampleScores | None = None) -> pd.DataFrame:
+        """On the labels as given, on the checked rows, and on true labels by a random sample."""
+        scores = held_out_scores(
             {"as given": dataset.y, "checked": dataset.checked},
             {name: each.values for name, each in self.held_out.items()},
             quantity=dataset.classes is None,
@@ -42,6 +43,7 @@ class Trained:
             weights=dataset.weights,
             units=self.units,
         )
+        return pd.concat([scores, by_sample.scores()]) if by_sample else scores
 
     def write_scores(self, dataset: Dataset, path: Path) -> None:
         """By group and class, as `evaluate --out` writes them."""

@@ -91,6 +91,8 @@ def _robust(dataset: "Dataset", options: LearningOptions) -> "Trained":
 
     with working("fitting"):
         audit = investigate(dataset, options.settings())
+    if audit.ambiguity:
+        raise EndebiasError(audit.ambiguity)
     say(*text.scores(audit.held_out), *text.findings(audit), f"Learner: {audit._trained.learner}")
     return audit._trained
 

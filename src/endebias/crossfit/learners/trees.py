@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import joblib
 import numpy as np
 
-from endebias.core.layers import tree_scores
 from endebias.crossfit.boosting import import_lightgbm
 from endebias.crossfit.design import Design
 from endebias.crossfit.features import Features
@@ -33,14 +32,6 @@ SETTINGS = {
 FEW_LEAVES, MANY_LEAVES = 8, 31
 FEWEST_FOR_MANY = 2000  # rows, to try the larger trees
 MOST_ROUNDS, PATIENCE = 1000, 20
-
-
-@dataclass(frozen=True)
-class Forest:
-    booster: Any
-
-    def __call__(self, X: Any) -> np.ndarray:
-        return tree_scores(self.booster, X).T
 
 
 class Trees:

@@ -70,7 +70,7 @@ def advice_of(audit: Audit, picks: pd.DataFrame) -> Advice:
         rarity=rows.get("rarity"),
         plausible=rows[["plausible_low", "plausible_high"]] if "plausible_low" in rows else None,
         slips=rows.get("slip"),
-        design=picks.design.reindex(rows.index, fill_value="") if "design" in picks else None,
+        design=picks.design.reindex(rows.index, fill_value=""),
         groups=dict(zip(_group_names(audit), audit._members, strict=True)),
     )
 
@@ -100,14 +100,14 @@ def _group_names(audit: Audit) -> list[str]:
 def _sheets(audit: Audit) -> Iterator[Sheet]:
     for title, table in held_out_tables(audit.held_out):
         yield Sheet(title, table.reset_index(names="Model"))
+    if len(audit.flip_rates) and audit.wrong_share:
+        yield _flip_rates(audit.flip_rates, audit.flip_range)
     if len(audit.groups):
         yield _groups(audit.groups, _group_names(audit))
     if len(audit.accusations):
         yield _suspects(audit.accusations.reset_index(names=["group", "label"]))
     if len(audit.flip_rates) and (audit.rows.verdict != "not_judged").any():
-        yield _flip_rates(audit.flip_rates, audit.flip_range)
-        if audit.scores.notna().any(axis=None):
-            yield _scores(audit.scores)
+        yield _scores(audit.scores)
     if len(audit.annotators) > 1:
         yield _annotators(audit.annotators.sort_values("reliability"))
 
@@ -122,7 +122,7 @@ def _groups(groups: pd.DataFrame, names: list[str]) -> Sheet:
     if kind == "classes":
         columns["Inferred classes"] = groups.class_shares.map(commonest)
         columns["Weakest class"] = groups.weakest_class
-    columns["Wrong labels" if kind == "classes" else "Wrong values"] = groups.noise.map(PERCENT)
+    columns["Suspected"] = groups.noise.map(PERCENT)
     columns |= {"Plain": groups.before.map(figure), "Robust": groups.after.map(figure)}
     return Sheet("Groups", pd.DataFrame(columns), NOTES[kind], inferred=True)
 
@@ -142,9 +142,9 @@ def _flip_rates(rates: pd.Series, allowed: pd.DataFrame) -> Sheet:
     columns = {
         "True class": rates.index,
         "Carry another label": rates.map(PERCENT),
-        "The data allow": allowed.low.map(PERCENT) + " to " + allowed.high.map(PERCENT),
+        "95% interval": allowed.low.map(PERCENT) + " to " + allowed.high.map(PERCENT),
     }
-    return Sheet("Estimated flip rates", pd.DataFrame(columns), inferred=True)
+    return Sheet("Wrong labels, by the random sample", pd.DataFrame(columns))
 
 
 def _scores(scores: pd.DataFrame) -> Sheet:

@@ -12,6 +12,7 @@ from endebias.core.notices import counted, quietly
 from endebias.data.cells.categories import codes, is_missing
 from endebias.data.cells.numbers import LARGEST, parse_numbers
 from endebias.data.checks import likely_meant
+from endebias.data.dataset import Dataset
 from endebias.data.table import TEXT
 from endebias.review.audit import Audit, investigate
 from endebias.review.checked_file import CheckedFile
@@ -19,6 +20,7 @@ from endebias.review.findings import held_out_tables
 from endebias.review.page.audit import advice_of, overview_of, rows_of
 from endebias.review.page.overview import Overview, Sheet
 from endebias.review.page.rows import Advice
+from endebias.robust.learning import Start
 from endebias.robust.settings import Settings
 
 FEWEST_PICKS = 100  # so that a quick reviewer has rows to check during a refit
@@ -46,8 +48,9 @@ class Learner:
     ) -> None:
         self.file, self.settings, self.budget, self._notices = file, settings, budget, notices
         self._predictions: np.ndarray | None = None
+        self._start: Start | None = None
         with quietly():  # The page shows the cautions.
-            audit = investigate(file.dataset, settings)
+            audit = self._audit(file.dataset)
             self.rows, self.first = rows_of(file, audit), self._round(file, audit)
 
     def refit(self, decisions: Path) -> Round:
@@ -55,7 +58,7 @@ class Learner:
             file = self.file.with_decisions(decisions if decisions.exists() else None)
             if len(file.dataset) != len(self.file.dataset):
                 raise EndebiasError("A row that has no label has lost its decision.")
-            return self._round(file, investigate(file.dataset, self.settings))
+            return self._round(file, self._audit(file.dataset))
 
     def read_again(self, decisions: Path) -> CheckedFile:
         """The data may have been edited during the review."""
@@ -81,6 +84,13 @@ class Learner:
             (n for n in added if likely_meant(n, [answer])), None
         )
         return meant and f"That is too like “{meant}”. Choose that, or a name that differs more."
+
+    def _audit(self, dataset: Dataset) -> Audit:
+        """What needs no checks is learnt once, and a round refits only the simplest learner."""
+        settings, start = self.settings, self._start
+        if dataset.classes is not None and not (start and start.serves(dataset, settings)):
+            self._start = Start.of(dataset, settings).quick()
+        return investigate(dataset, settings, start=self._start)
 
     def _round(self, file: CheckedFile, audit: Audit) -> Round:
         picks = audit.to_check(max(self.budget, FEWEST_PICKS))
@@ -113,7 +123,11 @@ def result(file: CheckedFile, audit: Audit, written: Sequence[str]) -> Overview:
 
 
 def _estimates(audit: Audit) -> dict[str, float]:
-    return {}
+    """By the random sample, once a few of its rows are checked."""
+    if not audit.wrong_share or "true" not in audit.held_out.index:
+        return {}
+    scores = audit.held_out.estimate["true"].groupby("model").first()
+    return {"wrong": audit.wrong_share.estimate, "score": scores.robust, "plain": scores.plain}
 
 
 def _cue_value(group: pd.Series) -> CueValue:

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.tree import DecisionTreeClassifier
 
-from endebias.crossfit.linear import CLEAR
+from endebias.crossfit.softmax import CLEAR
 from endebias.robust.cue.evidence import best_candidate
 from endebias.robust.cue.mixture import Classes
 from endebias.robust.cue.values import Cue
@@ -48,7 +48,7 @@ def search(
         if strength < weak:
             return None
         informed = given(cue := Cue(likelihood))
-        core = _core(cue, informed)
+        core = beyond_cue(cue, informed)
         return Found(cue, informed, strength, core) if core > CLEAR / 2 else None
 
     posterior = evidence.posterior
@@ -81,9 +81,9 @@ def same_column(X: np.ndarray, among: np.ndarray, values: np.ndarray) -> int | N
     return None
 
 
-def _core(cue: Cue, evidence: Evidence) -> float:
+def beyond_cue(cue: Cue, evidence: Evidence) -> float:
     """What the other features add to the cue. If nothing, the supposed cue is the signal."""
-    adjustment, core = evidence.scores[-2:]
+    adjustment, core = evidence.sources[-2:]
     direction = np.log(cue.likelihood[:, cue.shares(evidence.posterior).argmax(axis=1)].T + 1e-6)
     # A model that was denied the cue's values can still learn its direction.
     within = Classes.of(np.unique(cue.likelihood.argmax(axis=1), return_inverse=True)[1]).centred

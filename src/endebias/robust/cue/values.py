@@ -1,18 +1,23 @@
 """A cue as each row's likelihood under each of its values, and what that says of the class."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
-from endebias.crossfit.linear import Design, best, ridge_path
-from endebias.crossfit.softmax import Loss, calibrate, logits, soft_label_loss
+from endebias.crossfit.design import Design
+from endebias.crossfit.fit import cross_fit
+from endebias.crossfit.learners.linear import Linear
+from endebias.crossfit.target import Target
 
 
 @dataclass(frozen=True)
 class Cue:
     likelihood: np.ndarray  # rows × values
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.likelihood[rows])
 
     def shares(self, mass: np.ndarray) -> np.ndarray:
         """P(value | class) by EM, with one row's worth of doubt spread over the values."""
@@ -33,17 +38,20 @@ class Cue:
         return (posterior / (shares @ self.likelihood.T)).T @ shares * self.likelihood
 
 
-def probed(design: Design, values: np.ndarray, posterior: np.ndarray, queries: Any) -> np.ndarray:
+def attribute_cue(design: Design, attribute: np.ndarray, classes: np.ndarray) -> Cue:
+    """The attribute, with its gaps filled by a probe. `classes` is classes × rows."""
+    likelihood, known = np.eye(attribute.max() + 1, dtype="f4")[attribute], attribute >= 0
+    if not known.all():
+        seen = design.take(known), likelihood[known], classes[:, known]
+        likelihood[~known] = probed(*seen, design.take(~known))
+    return Cue(likelihood)
+
+
+def probed(design: Design, values: np.ndarray, classes: np.ndarray, queries: Design) -> np.ndarray:
     """The likelihood of each value of a cue at `queries`, by a linear probe of the known `values`.
 
     What the class says comes free, or the probe would learn the class as part of the cue.
     """
-    mass, free = values.T, np.log(Cue(values).shares(posterior).T @ posterior + 1e-9)
-
-    def loss(shares: np.ndarray) -> Loss:
-        return soft_label_loss(mass * shares)
-
-    fit = best(ridge_path(design, loss, free, lambda s: calibrate(s, mass, free)[2] * mass.sum()))
-    factor, biases, _ = calibrate(fit.held_out, mass, free)
-    scores = factor * logits(queries, fit.refit(design.Z, loss, free)) + biases[:, None]
+    free = np.log(Cue(values).shares(classes).T @ classes + 1e-9)
+    scores = cross_fit(Linear(), design, Target.classes(values.T, free)).model()(queries.features)
     return softmax(scores, axis=0).T.astype("f4")

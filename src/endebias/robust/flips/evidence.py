@@ -1,77 +1,52 @@
 """What the features say of each row's true class, and the flips that this implies."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from endebias.crossfit.linear import RIDGES, TIE, Design, best, ridge_path
-from endebias.crossfit.softmax import Loss, forward_loss
+from endebias.crossfit.design import Design
+from endebias.crossfit.learners.linear import SOFTMAX_PENALTIES, softmax_path
+from endebias.crossfit.softmax import TIE, forward_loss, logits
 from endebias.robust.flips.transition import Flips, fit_flips
 from endebias.robust.flips.votes import Votes
 
 
 @dataclass(frozen=True)
-class Source:
-    """Scores as classes × rows, none of which has seen its own row's label."""
-
-    scores: np.ndarray
-    nested: Callable[[], np.ndarray] | None = None  # for each fold, blind to its labels too
-
-
-@dataclass(frozen=True)
 class Evidence:
-    sources: list[Source]
+    sources: list[np.ndarray]  # scores as classes × rows, none of which has seen its row's label
     votes: Votes
-    unit: np.ndarray  # Rows that share one are not independent.
-
-    @cached_property
-    def scores(self) -> np.ndarray:
-        return np.array([source.scores for source in self.sources])
 
     @cached_property
     def flips(self) -> Flips:
-        """The likeliest."""
-        return fit_flips(self.scores, self.votes)
+        return fit_flips(np.array(self.sources), self.votes)
 
-    @property
+    @cached_property
     def prior(self) -> np.ndarray:
-        return self.flips.prior(self.scores)
+        return self.flips.prior(np.array(self.sources))
 
-    @property
+    @cached_property
     def posterior(self) -> np.ndarray:
         return self.flips.posterior(self.prior, self.votes)
 
-    def plus(self, *sources: Source) -> Self:
+    def plus(self, *sources: np.ndarray) -> Self:
         return replace(self, sources=[*self.sources, *sources])
 
-    def nested(self, folds: int) -> np.ndarray:
-        """Folds × sources × classes × rows."""
-        each = [s.nested() if s.nested else [s.scores] * folds for s in self.sources]
-        return np.array(each).swapaxes(0, 1)
 
-
-def neighbours_labels(neighbours: csr_array, shares: np.ndarray, design: Design) -> Source:
-    def among(rows: np.ndarray) -> np.ndarray:
-        return (neighbours @ (shares * rows).T).T / (neighbours @ rows + 1e-9)
-
-    return Source(among(np.ones(shares.shape[1])), lambda: np.array([*map(among, design.trains)]))
-
-
-def forward_corrected(design: Design, evidence: Evidence, *given: Source) -> Source:
-    """A linear model of the true class, trained through the flips, beyond the `given` scores."""
-    weights = evidence.votes.weights.astype("f4")
+def forward_corrected(design: Design, evidence: Evidence, offset: np.ndarray) -> np.ndarray:
+    """A linear model's held-out scores of the true class, trained through the flips."""
+    weights, trains = evidence.votes.weights.astype("f4"), design.folds.trains
     likelihood = evidence.flips.transition.likelihood(evidence.votes).astype("f4").clip(1e-6)
-    offset = sum((source.scores for source in given), np.zeros_like(likelihood))
-
-    def loss(shares: np.ndarray) -> Loss:
-        return forward_loss(likelihood, shares * weights)
-
+    shares = (trains / trains.sum(axis=1, keepdims=True))[:, None].astype("f4")
     held_out = forward_loss(likelihood, weights)
-    path = ridge_path(design, loss, offset, lambda s: held_out(s + offset)[0], RIDGES[2:])
-    # Among ties the weakest ridge, since a strong one sees only the cue and condemns rare rows.
-    fit = [step for step in path if step.loss <= best(path).loss + TIE][-1]
-    return Source(fit.held_out, partial(fit.nested, design, loss, offset))
+    thetas, losses = softmax_path(
+        design,
+        forward_loss(likelihood, shares * weights),
+        offset,
+        lambda scores: held_out(scores + offset)[0],
+        SOFTMAX_PENALTIES[2:],
+    )
+    # Among ties the weakest penalty, since a strong one sees only the cue and condemns rare rows.
+    theta = thetas[np.flatnonzero(losses <= losses.min() + TIE)[-1]]
+    return design.folds.held_out(logits(design.Z, theta))

@@ -1,14 +1,14 @@
 """The transition matrix from true classes to labels, fitted by the likelihood of the labels.
 
-A label leaves its true class y with odds that depend on y, the row's group, the annotator and
-the row's risk. It then lands on each other class with a chance that depends on y alone.
+A label leaves its true class y with odds that depend on y, the row's group and the annotator. It
+then lands on each other class with a chance that depends on y alone.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, softmax
 
 from endebias.crossfit.softmax import normalised
 from endebias.robust.flips.votes import Votes
@@ -16,8 +16,6 @@ from endebias.robust.flips.votes import Votes
 # Priors: how far, in log-odds, a group or annotator may stand out, and that within one class.
 TRAIT_SPREAD, CELL_SPREAD, CLASS_SPREAD = 1.0, 0.5, 1.0
 TRUST_SPREAD = 3.0  # Without a prior, weak evidence passes for certainty under very many flips.
-# Unchecked rows tell of flips only through a model of the features, which is never quite right.
-CHECK_WEIGHT = 20
 
 
 @dataclass(frozen=True)
@@ -25,21 +23,17 @@ class Transition:
     effects: np.ndarray  # classes × traits, on the log-odds of a flip
     landing: np.ndarray  # the log-chance that a flip from each class lands on each other
 
-    def with_rates(self, rates: np.ndarray) -> "Transition":
-        effects = np.column_stack([logit(rates.clip(1e-6, 0.9)), self.effects[:, 1:]])
-        return Transition(effects, self.landing)
-
     @property
     def rates(self) -> np.ndarray:
         """Each class's flip rate for an average group and annotator."""
         return expit(self.effects[:, 0])
 
     def likelihood(self, votes: Votes) -> np.ndarray:
-        """Of each row's labels and check under each true class, up to a factor for each row."""
-        return softmax(self.log_likelihood(votes) + votes.allowed, axis=0)
+        """Of each row's labels under each true class, up to a factor for each row."""
+        return softmax(self.log_likelihood(votes), axis=0)
 
     def odds(self, votes: Votes) -> np.ndarray:
-        return (votes.traits @ self.effects.T).T + votes.risk
+        return (votes.traits @ self.effects.T).T
 
     def log_likelihood(self, votes: Votes) -> np.ndarray:
         """Of each row's labels under each true class: classes × rows."""
@@ -62,7 +56,7 @@ class Flips:
         return np.tensordot(self.trust, evidence, (0, -3)) + self.biases[:, None]
 
     def posterior(self, prior: np.ndarray, votes: Votes) -> np.ndarray:
-        return softmax(prior + self.transition.log_likelihood(votes) + votes.allowed, axis=-2)
+        return softmax(prior + self.transition.log_likelihood(votes), axis=-2)
 
 
 def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
@@ -73,8 +67,7 @@ def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
     evidence = (evidence - means) / spreads[:, None, None]
     sources, classes, _ = evidence.shape
     traits, flipped, weights = votes.traits.shape[1], ~votes.kept, votes.weights
-    labelled, checked = votes.kept.T.astype(float), votes.checked
-    verified = np.isfinite(votes.allowed[:, checked])
+    labelled = votes.kept.T.astype(float)
     by_kind, by_trait = votes.counts.T.tocsr(), votes.traits.T.tocsr()
     itself, lands = np.diag(np.full(classes, -np.inf)), (1 - np.eye(classes)) / (classes - 1)
     ends = np.cumsum([sources, classes, traits, classes * traits])
@@ -96,11 +89,7 @@ def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
         scores = np.tensordot(trust, evidence, 1) + biases[:, None]
         joint = scores + transition.log_likelihood(votes)
         (prior, scale), (posterior, total) = normalised(scores), normalised(joint)
-        # A check adds the chance of its class given the labels, so any rows may be chosen for it.
-        value = weights @ (scale - total)
-        value -= CHECK_WEIGHT * ((joint[:, checked] - total[checked]) * verified).sum()
-        mass = posterior * weights
-        mass[:, checked] += CHECK_WEIGHT * (verified - posterior[:, checked])
+        value, mass = weights @ (scale - total), posterior * weights
 
         slope, counts = prior * weights - mass, (by_kind @ mass.T).T
         effects = (by_trait @ (counts * (expit(transition.odds(votes)) - flipped)).T).T
@@ -121,7 +110,7 @@ def fit_flips(evidence: np.ndarray, votes: Votes) -> Flips:
     values = minimize(likelihood, values, jac=True, method="L-BFGS-B", options=options).x
     trust, biases, transition = unpack(values)
     scores = np.tensordot(trust, evidence, 1) + biases[:, None]
-    joint = scores + transition.log_likelihood(votes) + votes.allowed
+    joint = scores + transition.log_likelihood(votes)
     loss = weights @ (normalised(scores)[1] - normalised(joint)[1])
     biases = biases - np.tensordot(trust / spreads, means[..., 0], 1)
     return Flips(transition, trust / spreads, biases, loss)

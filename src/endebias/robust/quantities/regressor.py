@@ -5,24 +5,20 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin, clone, is_classifier
+from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from endebias.core.errors import EndebiasError, named_errors
-from endebias.core.notices import notice
 from endebias.crossfit.folds import FOLDS
+from endebias.crossfit.learners.choice import learners_for
 from endebias.crossfit.learners.wrapped import own_rows
-from endebias.crossfit.model import Model
-from endebias.data.columns.roles import no_signal_advice
 from endebias.data.dataset import Dataset
 from endebias.data.estimator import Estimator
+from endebias.metrics.by_sample import sample_scores
 from endebias.metrics.eval_set import Predictions
-from endebias.robust.learning import MOST_TREE_COLUMNS
-from endebias.robust.quantities import claims, learners, method
-from endebias.robust.quantities.belief import Rows
+from endebias.robust.quantities import doubts, method
 from endebias.robust.settings import Settings
 from endebias.saved.trained import Trained
 
@@ -30,9 +26,9 @@ from endebias.saved.trained import Trained
 class RobustRegressor(RegressorMixin, Estimator):
     """A regressor of the mean, for values of which some are grossly wrong.
 
-    It fits a plain model. Where held-out rows show slips that no long tail explains, such as a
-    factor of ten or a placeholder, it undoes those or leaves them out, and fits again. X is an
-    array, a sparse matrix, or a data frame that may hold categories, prose, image paths and gaps.
+    Values are believed. It undoes only slips that are beyond doubt, such as a shifted decimal point
+    or a placeholder, and the kinds of error that checks confirm. X is an array, a sparse matrix,
+    or a data frame that may hold categories, dates, prose, image paths and gaps.
 
     Parameters
     ----------
@@ -43,11 +39,25 @@ class RobustRegressor(RegressorMixin, Estimator):
 
     Attributes
     ----------
-    held_out_ : a data frame of held-out scores with 95% intervals, beside the plain model's. They
-        are on the values as given, where wrong ones favour the plain model, and on checked rows.
-    learner_ : the name of the learner that was used.
-    coef_, intercept_ : as in `Ridge`, if that learner is linear.
-    p_mislabelled_ : the inferred chance that each training row's value is wrong.
+    held_out_ : DataFrame
+        Held-out errors with 95% intervals, beside the plain model's: on the values as given, on
+        checked rows, and on true values if some checks are a random sample.
+    wrong_share_ : Interval or None
+        The share of wrong values. Only a random sample of checks gives it.
+    learner_ : str
+        The name of the learner that was used.
+    coef_, intercept_ : array, float
+        As in `Ridge`, if that learner is linear.
+    p_mislabelled_ : array
+        The inferred chance that each training row's value is wrong.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> y = (50 + 5 * X[:, 0] + X[:, 1] ** 2).round(1)
+    >>> y[:20] = 9999
+    >>> round(RobustRegressor(random_state=0).fit(X, y).predict([[0, 0]])[0].item())
+    51
     """
 
     def __init__(
@@ -83,18 +93,24 @@ class RobustRegressor(RegressorMixin, Estimator):
             dataset = self._dataset(
                 X, y, **known, sample_weight=sample_weight, groups=groups, quantity=True
             )
-            self.outcome_ = outcome = learn(dataset, settings)
-        self.learner_, self.held_out_ = outcome.learner, claims.held_out_scores(outcome)
+            outcome = learn(dataset, settings)
+        if outcome.ambiguous:
+            warnings.warn(
+                f"{doubts.ambiguity(outcome)} They were believed, as a plain model believes them. "
+                "Give their true values as verified, or give flips='none' if all are right.",
+                stacklevel=2,
+            )
+        self._keep(fit := trained(outcome), outcome.design.features.own)
+        by_sample = sample_scores(dataset, fit.held_out)
+        self.learner_, self.held_out_ = outcome.learner, fit.scores(dataset, by_sample)
+        self.wrong_share_ = by_sample and by_sample.wrong_share
         self.p_mislabelled_ = dataset.spread(outcome.wrong, np.nan)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "learner_")
         with named_errors():
-            features, own = self._features(X).X, None
-            if reads := self.outcome_.reads:
-                own = self._frame(X) if reads is not pd.Series else pd.Series(X)
-            return self.outcome_.predictor(features, own)
+            return self._fit.model(self._features(X))[0]
 
     @property
     def coef_(self) -> np.ndarray:
@@ -104,60 +120,28 @@ class RobustRegressor(RegressorMixin, Estimator):
     def intercept_(self) -> float:
         return float(self._linear()[1][0])
 
-    def _trained(self) -> Trained:
-        return trained(self.outcome_)
-
     def _linear(self) -> tuple[np.ndarray, np.ndarray]:
-        if (predictor := self.outcome_.predictor).model is not None:
+        if not self._fit.model.is_linear:
             raise AttributeError(f"The learner is {self.learner_}, which has no coefficients.")
-        return self._over_columns(*predictor.layer)
+        return self._over_columns(self._fit.model.weights, self._fit.model.biases)
 
 
 def learn(dataset: Dataset, settings: Settings) -> method.Outcome:
-    """Cautions are raised as warnings too."""
+    """Cautions are raised as warnings. An ambiguity is left to the caller."""
     if settings.cue_policy == "accept" or dataset.cue:
         raise EndebiasError(f"{dataset.target!r} is a quantity, which has no --cue. Give --group.")
     if len(dataset) < FOLDS:
         raise EndebiasError(f"A regression needs {FOLDS} rows, and got {len(dataset)} sample(s).")
-    attribute, names = dataset.attribute_codes()
-    rows = Rows(dataset.y, dataset.checked, attribute, dataset.weights / dataset.weights.mean())
-
-    seed, trusted = settings.seed(), settings.flips == "none"
-    learner = _learner(settings.estimator, dataset.X.shape[1], seed)
-    own = own_rows(settings.estimator, dataset.own, dataset.y)
-    outcome = method.fit(dataset.X, own, rows, dataset.groups, learner, trusted, seed)
-    advice = no_signal_advice(dataset.roles.inputs)
-    for caution in (grave := [*claims.grave_cautions(outcome, advice)]):
+    estimator, seed = settings.estimator, settings.seed()
+    features = replace(dataset.features, own=own_rows(estimator, dataset.own, dataset.y))
+    learners = learners_for(estimator, features, (~dataset.tabular).sum(), 1, seed)
+    outcome = method.fit(dataset, features, learners, settings.trusts_labels, seed)
+    for caution in doubts.cautions(outcome):
         warnings.warn(caution, stacklevel=3)
-    for caution in (mild := [] if trusted else [*claims.mild_cautions(outcome)]):
-        notice(caution)
-    reads = None if own is None else type(own)
-    return replace(outcome, group_names=names, cautions=[*grave, *mild], reads=reads)
+    return outcome
 
 
 def trained(outcome: method.Outcome) -> Trained:
-    predictor = outcome.predictor
-    is_own = hasattr(predictor.model, "get_params")
-    trees, own = (None, predictor.model) if is_own else (predictor.model, None)
     held_out = {"plain": Predictions(outcome.plain), "robust": Predictions(outcome.held_out)}
-    return Trained(
-        "robust",
-        Model(*predictor.layer, None, trees, own, predictor.factor),
-        held_out,
-        outcome.unit,
-        outcome.learner,
-    )
-
-
-def _learner(estimator: Any, columns: int, seed: int) -> learners.Learner:
-    automatic = learners.either if columns <= MOST_TREE_COLUMNS else learners.linear
-    named = {None: learners.linear, "linear": learners.linear, "trees": learners.trees}
-    if isinstance(estimator, str | None) and estimator in (*named, "auto"):
-        return named.get(estimator, automatic)
-    if not hasattr(estimator, "get_params") or is_classifier(estimator):
-        raise EndebiasError(
-            "estimator must be 'auto', 'linear', 'trees' or a scikit-learn regressor, not "
-            f"{estimator!r}."
-        )
-    unseeded = (k for k, v in estimator.get_params().items() if v is None and "random_st" in k)
-    return learners.Wrapped(clone(estimator).set_params(**dict.fromkeys(unseeded, seed)))
+    units = outcome.design.folds.unit[outcome.position]
+    return Trained("robust", outcome.model, held_out, units, outcome.learner)

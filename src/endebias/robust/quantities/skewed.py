@@ -5,7 +5,6 @@ logistic distribution of type IV. That family holds or approaches the normal, lo
 Weibull and Pareto distributions. It is log-concave, so it cannot pass off a second peak as a tail.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -34,42 +33,20 @@ class Skewed:
     variety: float  # their spread
     error: float  # the spread of the values around them
     theta: np.ndarray
-    origin: tuple[float, float] = (
-        0.0,
-        0.0,
-    )  # of the scale: a constant, and a share of the forecast
 
     @classmethod
-    def around(cls, forecast: np.ndarray, y: np.ndarray, theta: np.ndarray = START) -> Self:
+    def around(cls, forecast: np.ndarray, y: np.ndarray) -> Self:
         """Its units come from the data, so that every parameter is of order one."""
         size = np.median(np.abs(y[y != 0])) if y.any() else 1.0
         error = max(spread(y - forecast), 1e-3 * spread(y))
-        return cls(size, np.median(forecast), max(forecast.std(), 1e-3 * error), error, theta)
-
-    @classmethod
-    def elsewhere(cls, forecast: np.ndarray, y: np.ndarray) -> Iterator[Self]:
-        """With other origins: the short end of the values or of the residuals, or the forecast."""
-        usual = cls.around(forecast, y)
-        for share, rest in enumerate([y, y - forecast]):
-            low, lower, middle, upper, high = np.quantile(rest, [0.002, 0.1, 0.5, 0.9, 0.998])
-            edge = low if upper - middle > middle - lower else high
-            yield replace(usual, size=abs(middle - edge) or usual.error, origin=(edge, share))
-        yield replace(usual, size=usual.error, origin=(middle, 1))
+        return cls(size, np.median(forecast), max(forecast.std(), 1e-3 * error), error, START)
 
     def at(self, theta: np.ndarray) -> Self:
         return replace(self, theta=theta)
 
-    def straighten(self, y: np.ndarray | float) -> np.ndarray:
-        """With a slope of one at a usual value."""
-        return np.arcsinh(y / self._bend) * np.hypot(self._bend, self.size)
-
-    def unstraighten(self, straight: np.ndarray) -> np.ndarray:
-        return np.sinh((straight / np.hypot(self._bend, self.size)).clip(-90, 90)) * self._bend
-
     def log_density(self, y: np.ndarray, forecast: np.ndarray) -> np.ndarray:
         (p, q), (centre, width) = np.exp(self.theta[5:]), self._place(forecast)
-        y = y - self._origin(forecast)
-        w = np.log(p / q) + (self.straighten(y) - centre) / width
+        w = np.log(p / q) + (self._straighten(y) - centre) / width
         slope = np.sqrt((self._bend**2 + self.size**2) / (self._bend**2 + y**2)) / width
         softplus = w.clip(0) + np.log1p(np.exp(-np.abs(w).clip(max=50)))
         return p * w - (p + q) * softplus - special.betaln(p, q) + np.log(slope)
@@ -77,24 +54,25 @@ class Skewed:
     def residual(self, y: np.ndarray, forecast: np.ndarray) -> np.ndarray:
         """Standardised, so that it has one distribution in all rows."""
         centre, width = self._place(forecast)
-        return (self.straighten(y - self._origin(forecast)) - centre) / width
+        return (self._straighten(y) - centre) / width
 
     def value(self, residual: float, forecast: np.ndarray) -> np.ndarray:
         centre, width = self._place(forecast)
-        return self.unstraighten(centre + width * residual) + self._origin(forecast)
+        straight = (centre + width * residual) / np.hypot(self._bend, self.size)
+        return np.sinh(straight.clip(-90, 90)) * self._bend
 
     @property
     def _bend(self) -> np.ndarray:
         return self.size * np.exp(self.theta[0])
 
-    def _origin(self, forecast: np.ndarray) -> np.ndarray:
-        return self.origin[0] + self.origin[1] * forecast
+    def _straighten(self, y: np.ndarray) -> np.ndarray:
+        """With a slope of one at a usual value."""
+        return np.arcsinh(y / self._bend) * np.hypot(self._bend, self.size)
 
     def _place(self, forecast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         _, offset, slope, width, widening, p, q = self.theta
-        straight = self.straighten(forecast - self._origin(forecast))
         high = np.tanh((forecast - self.middle) / (2 * self.variety)) * 2
-        centre = straight + self.error * (offset + slope * high)
+        centre = self._straighten(forecast) + self.error * (offset + slope * high)
         width = self.error * np.exp(width + widening * high) / np.sqrt(np.exp(-p) + np.exp(-q))
         widest = np.exp(q) * np.hypot(self._bend, self.size) / HEAVIEST_TAIL
         return centre, width / np.sqrt(np.hypot(1, np.square(width / widest)))  # A smooth minimum.

@@ -67,9 +67,9 @@ def compete(
         for budget in (checks and draw.checks) or [0]:
             if (granted := grant(contestant.fit, _on_offer(draw, budget))) is None:
                 continue
-            path = cache and cache.path(contestant, _digest(granted | {"seen": shown}))
+            path = cache.path(contestant, _digest(granted | {"seen": shown})) if cache else None
             if answer := _answer(contestant, seen, granted, path):
-                line = {"method": contestant.name, "privileges": " ".join(granted)}
+                line: dict[str, Any] = {"method": contestant.name, "privileges": " ".join(granted)}
                 line |= {"checks": budget, "seconds": answer["seconds"].item()}
                 yield about | {"draw": draw.identity} | line | score(answer, draw, list(granted))
 

@@ -49,5 +49,8 @@ def answer(seen: Seen, y: Any, **known: Any) -> Answer:
     found: Any = {"test": model.predict_proba(seen.raw_test) @ one_hot}
     if np.ndim(y) > 1:
         found["merged"] = (model.posterior_ @ one_hot).argmax(axis=1)
-    claims = model.held_out_.xs(("as given", "robust"), level=(0, 1))
-    return found | {f"claimed_{key}": claims.loc[name] for key, name in SCORES.items()}
+    for claim, labels in (("claimed", "as given"), ("true", "true")):
+        if labels in model.held_out_.index:
+            claims = model.held_out_.xs((labels, "robust"), level=(0, 1))
+            found |= {f"{claim}_{key}": claims.loc[name] for key, name in SCORES.items()}
+    return found | ({"noise": model.wrong_share_} if model.wrong_share_ else {})

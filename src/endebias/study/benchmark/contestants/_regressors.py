@@ -34,7 +34,8 @@ class Regression:
 
     def trees(self, objective: str) -> tuple[float, Any]:
         """Likewise, with the number of trees."""
-        settings, rows = TREES | {"objective": objective}, lightgbm.Dataset(self.X, self.y)
+        settings: dict[str, Any] = TREES | {"objective": objective}
+        rows = lightgbm.Dataset(self.X, self.y)
         stopping = lightgbm.early_stopping(15, verbose=False)
         found: Any = lightgbm.cv(settings, rows, 1000, self.folds, callbacks=[stopping])
         curve = next(iter(found.values()))

@@ -1,5 +1,7 @@
 """LightGBM at its defaults on the raw file, with its own categories and the parts of dates."""
 
+from typing import Any
+
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
 
@@ -19,7 +21,7 @@ def fit(seen: Seen) -> Answer:
     rows.columns = pd.RangeIndex(rows.shape[1])  # It refuses some characters in names.
     train, test = rows[: len(seen.labels)], rows[len(seen.labels) :]
     if seen.classes:
-        classifier = LGBMClassifier(random_state=seen.seed % 2**31, n_jobs=0, verbose=-1)
+        classifier: Any = LGBMClassifier(random_state=seen.seed % 2**31, n_jobs=0, verbose=-1)
         return {"test": classifier.fit(train, seen.labels).predict_proba(test)}
-    model = LGBMRegressor(random_state=seen.seed % 2**31, n_jobs=0, verbose=-1)
+    model: Any = LGBMRegressor(random_state=seen.seed % 2**31, n_jobs=0, verbose=-1)
     return {"test": model.fit(train, seen.labels).predict(test)}

@@ -16,7 +16,7 @@ def fit(seen: Seen, reviewer: Reviewer) -> Answer:
     )
 
     def interval(weights: list[float]) -> np.ndarray:
-        checked, labelled = weights @ true, weights @ given
+        checked, labelled = np.dot(weights, true), np.dot(weights, given)
         ends = np.ravel(ppi_mean_ci(checked, labelled[rows], np.delete(labelled, rows), alpha=0.05))
         return np.array([ends.mean(), *ends])
 

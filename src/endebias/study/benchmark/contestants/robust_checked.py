@@ -3,12 +3,11 @@
 import numpy as np
 
 from endebias.study.benchmark.contestants._contract import Answer, Reviewer, Seen
-from endebias.study.benchmark.contestants._ours import answer, audited, named, verified
+from endebias.study.benchmark.contestants._ours import answer, audited, named
 
 
 def fit(seen: Seen, reviewer: Reviewer, training_attribute: np.ndarray | None = None) -> Answer:
-    rows = audited(seen, training_attribute).to_check(reviewer.budget).row.to_numpy()
-    known = {"sensitive_features": training_attribute}
-    return answer(
-        seen, named(seen, seen.labels), verified=verified(seen, rows, reviewer(rows)), **known
-    )
+    picks = audited(seen, training_attribute).to_check(reviewer.budget)
+    picks = picks.assign(checked=named(seen, reviewer(picks.row.to_numpy())))
+    labels = named(seen, seen.labels)
+    return answer(seen, labels, verified=picks, sensitive_features=training_attribute)

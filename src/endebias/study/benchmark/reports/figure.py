@@ -1,6 +1,7 @@
 """The benchmark in one figure: what checking a few rows buys, on real wrong labels."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -41,7 +42,7 @@ def _panel(axis: Axes, runs: pd.DataFrame) -> None:
     for method, (label, shade, start) in LINES.items():
         own = pd.concat([runs[runs.method == method], unchecked(runs, *start) if start else None])
         scores, ours = own.groupby("checks").balanced, start == OURS
-        style = {"color": shade, "zorder": 2 + ours}
+        style: dict[str, Any] = {"color": shade, "zorder": 2 + ours}
         axis.plot(scores.mean(), "o-", label=label, lw=1.3 + 1.2 * ours, markersize=3, **style)
         axis.fill_between(scores.min().index, scores.min(), scores.max(), alpha=0.15, lw=0, **style)
     true = runs.balanced[runs.method == "ceiling"].mean()

@@ -24,7 +24,7 @@ class Results:
         cls, runs: pd.DataFrame, designed_on: list[str], release: pd.DataFrame, scale: pd.DataFrame
     ) -> Self:
         """The stored scores of the last `release` join the draws that are still the same."""
-        draws = runs.loc[:, :"draw"].drop_duplicates(DRAW)  # type: ignore[misc]
+        draws = runs.loc[:, :"draw"].drop_duplicates(DRAW)
         stored = draws[draws.study == "labels"].merge(release.assign(checks=0), on="draw")
         runs = pd.concat([runs, stored], ignore_index=True)
         part = pd.Series(PLANTED, runs.index).case_when(

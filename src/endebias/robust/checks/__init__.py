@@ -1,0 +1,1 @@
+"""What checked rows teach about the others."""
