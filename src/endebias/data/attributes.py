@@ -32,7 +32,12 @@ def read_attributes(table: Table, columns: Sequence[str], purpose: str) -> list[
         names = [text or "(missing)" for text in values]
         attributes.append(Coded(name, names, which, np.array(values)[which] == ""))
     if group := combined(attributes):
-        check_limit(f"The column {group.column!r}", len(group.names), f"groups {purpose}")
+        check_limit(
+            f"The column {group.column!r}",
+            len(group.names),
+            f"groups {purpose}",
+            "Bin a numeric attribute.",
+        )
     return attributes
 
 

@@ -19,9 +19,11 @@ LIMITS = {
 }
 
 
-def check_limit(subject: object, amount: int, unit: str) -> None:
+def check_limit(subject: object, amount: int, unit: str, advice: str = "") -> None:
     if amount > LIMITS[unit]:
-        raise EndebiasError(f"{subject} is past the limit of {LIMITS[unit]:,} {unit}.")
+        raise EndebiasError(
+            f"{subject} is past the limit of {LIMITS[unit]:,} {unit}. {advice}".strip()
+        )
 
 
 def check_shape(subject: object, rows: int, columns: int) -> None:

@@ -39,7 +39,8 @@ def group_values(outcome: Outcome) -> np.ndarray:
 class Searched:
     """The rows among which groups are sought and measured. Arrays end in those rows."""
 
-    posterior: np.ndarray
+    classes: np.ndarray  # as the model learnt them
+    doubt: np.ndarray  # the chance that a label is wrong
     plain: np.ndarray
     held_out: np.ndarray
     labels: np.ndarray
@@ -52,7 +53,8 @@ def groups_table(
     """The groups, each one's rows, and the held-out scores of the plain model and of ours."""
     scored = np.flatnonzero(outcome.position % (len(outcome.dataset) // MOST_SEARCHED + 1) == 0)
     clarity = outcome.cue.likelihood.max(axis=1) if outcome.cue else np.ones(len(outcome.dataset))
-    parts = outcome.posterior, outcome.plain, outcome.held_out, given_labels(outcome), clarity
+    doubt = 1 - outcome.posterior[labels := given_labels(outcome), np.arange(len(clarity))]
+    parts = outcome.targets, doubt, outcome.plain, outcome.held_out, labels, clarity
     some = Searched(*(part[..., scored] for part in parts))
     known = traits(columns, scored) if outcome.inference.judged.any() else []
     sampled = [replace(trait, rows=trait.rows[scored]) for trait in known]
@@ -63,7 +65,7 @@ def groups_table(
             " and ".join(known[i].text for i in chosen),
             np.all([known[i].rows for i in chosen], 0),
         )
-        for chosen in naming.weak_groups(sampled, some.posterior, some.plain.argmax(axis=0))
+        for chosen in naming.weak_groups(sampled, some.classes, some.plain.argmax(axis=0))
     ]
     lines = [
         {"kind": kind, "description": text, "rows": rows.sum()}
@@ -88,7 +90,7 @@ def _named(
 
 def _recalls(some: Searched, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Of each inferred true class in `rows`; NaN for one too small to score, unless all are."""
-    mass = some.posterior[:, rows]
+    mass = some.classes[:, rows]
     right = scores[:, rows].argmax(axis=0) == np.arange(len(mass))[:, None]
     sizes = mass.sum(axis=1)
     enough = sizes >= min(FEWEST_ROWS, sizes.max())
@@ -97,10 +99,10 @@ def _recalls(some: Searched, scores: np.ndarray, rows: np.ndarray) -> np.ndarray
 
 def _measure(some: Searched, rows: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
     before, after = (_recalls(some, s, rows) for s in (some.plain, some.held_out))
-    weakest, shares = np.nanargmin(before), some.posterior[:, rows].mean(axis=1)
+    weakest, shares = np.nanargmin(before), some.classes[:, rows].mean(axis=1)
     return {
         "class_shares": dict(zip(classes.tolist(), shares.round(3).tolist(), strict=True)),
-        "noise": 1 - some.posterior[some.labels[rows], np.flatnonzero(rows)].mean(),
+        "noise": some.doubt[rows].mean(),
         "weakest_class": classes[weakest],
         "before": before[weakest],
         "after": after[weakest],
@@ -109,7 +111,7 @@ def _measure(some: Searched, rows: np.ndarray, classes: np.ndarray) -> dict[str,
 
 def _examples(some: Searched, rows: np.ndarray, kind: str) -> np.ndarray:
     """The clearest members from each of the main classes: what they share is the group."""
-    clear = some.posterior * rows
+    clear = some.classes * rows
     if kind == "cue":
         clear = clear * some.clarity
     classes = np.argsort(-clear.sum(axis=1), kind="stable")[:2]
@@ -122,9 +124,9 @@ def _scores(some: Searched, groups: list[np.ndarray]) -> pd.DataFrame:
     everyone, lines = np.ones(len(labels), bool), {}
     for name, scores in (("plain", some.plain), ("robust", some.held_out)):
         guesses = scores.argmax(axis=0)
-        big = [rows for rows in groups if some.posterior[:, rows].sum(axis=1).max() >= FEWEST_ROWS]
+        big = [rows for rows in groups if some.classes[:, rows].sum(axis=1).max() >= FEWEST_ROWS]
         lines[name] = {
-            "accuracy": some.posterior[guesses, np.arange(len(labels))].mean(),
+            "accuracy": some.classes[guesses, np.arange(len(labels))].mean(),
             "balanced_accuracy": np.nanmean(_recalls(some, scores, everyone)),
             "worst_group": min(
                 np.nanmin(_recalls(some, scores, rows)) for rows in [everyone, *big]

@@ -37,7 +37,7 @@ def verdicts(outcome: Outcome) -> pd.DataFrame:
     proof = proof_needed(outcome.rarity[own] if outcome.balances_cue else 0.0)
     backed = settled | (inference.evident & (disputed | inference.removed))
     wrong = backed & (np.minimum(chance, 1 - likely[own]) > proof)
-    suspect = (chance > 0.5) | (disputed & ~settled)
+    suspect = (chance > 0.5) | (disputed & ~settled & (not inference.removed))
     others = likely + 1e-3 * outcome.chances
     rivals = np.where(np.arange(len(likely))[:, None] == labels, -1, others).argmax(axis=0)
     rarity = outcome.rarity[np.where(wrong, rivals, labels), own[1]]

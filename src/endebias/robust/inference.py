@@ -4,7 +4,7 @@ That is only a guess, as a model learns its labellers' mistakes. The method acts
 cases: where several annotators labelled the same rows, and where a strong cue is removed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,7 @@ from endebias.robust.cue.neighbours import neighbour_average
 from endebias.robust.cue.search import beyond_cue, same_column, search
 from endebias.robust.cue.values import Cue, attribute_cue, probed
 from endebias.robust.flips.evidence import Evidence, forward_corrected
+from endebias.robust.flips.risk import flip_risk
 from endebias.robust.flips.transition import fit_flips
 from endebias.robust.flips.votes import Votes
 from endebias.robust.rows import FEWEST_TO_JUDGE, Rows
@@ -62,7 +63,7 @@ def infer(
 
     few = rows.classes <= MOST_CLASSES and not sparse.issparse(rows.design.Z)
     if judged.any() and few and cue and _strong(cue.take(kept), evidence.posterior):
-        informed = _given(sample, _with_neighbours(sample, evidence, rng)[0], cue.take(kept))
+        informed = _given(sample, _sharpened(sample, evidence, rng)[0], cue.take(kept))
         informed = informed if beyond_cue(cue.take(kept), informed) > CLEAR else None
     elif judged.any() and few and not cue and policy != "off":
         cue, column, informed = _found(sample, evidence, policy, tabular, rng)
@@ -91,7 +92,7 @@ def _found(
     A table's columns may be real predictors, so a cue among them is removed only on request.
     """
     Z, embedded = rows.design.Z, not tabular.all()
-    evidence, neighbours = _with_neighbours(rows, evidence, rng)
+    evidence, neighbours = _sharpened(rows, evidence, rng)
     found = search(Z, rows.labels, evidence, neighbours, partial(_given, rows, evidence), embedded)
     if not found:
         return None, None, None
@@ -101,12 +102,19 @@ def _found(
     return found.cue, column, found.evidence if removed else None
 
 
-def _with_neighbours(
+def _sharpened(
     rows: Rows, evidence: Evidence, rng: np.random.Generator
 ) -> tuple[Evidence, sparse.csr_array]:
-    """The labels of a row's neighbours can speak for a rare group, which a line cannot."""
+    """Neighbours' labels can speak for a rare group. Flips that follow the input would hide it."""
     neighbours = neighbour_average(rows.design.Z, rows.design.folds.unit, rng)
-    return evidence.plus((neighbours @ rows.shares.T).T), neighbours
+    evidence = evidence.plus(nearby := (neighbours @ rows.shares.T).T)
+    if (risk := flip_risk(rows.design, rows.labels, evidence.prior.argmax(axis=0))) is not None:
+        # Disputes also gather where classes overlap, but the evidence explains those.
+        risky = replace(evidence, votes=Votes.of(rows, risk))
+        if risky.flips.loss < evidence.flips.loss - CLEAR:
+            through = forward_corrected(rows.design, risky, 0 * rows.shares)
+            evidence = replace(risky, sources=[nearby, through])
+    return evidence, neighbours
 
 
 def _given(rows: Rows, evidence: Evidence, cue: Cue) -> Evidence:
@@ -131,7 +139,7 @@ def _beyond_sample(rows: Rows, informed: Evidence, cue: Cue) -> np.ndarray:
     sources = np.array(
         [adjustment, cross_fit(Linear(), sample.design, target, rows.design).held_out]
     )
-    flips = fit_flips(sources[..., kept], informed.votes)
+    flips = fit_flips(sources[..., kept], Votes.of(sample))
     posterior = flips.posterior(flips.prior(sources), Votes.of(rows))
     posterior[:, kept] = informed.posterior
     return posterior

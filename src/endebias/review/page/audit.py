@@ -19,7 +19,7 @@ PICTURED_GROUPS = 6
 NOTES = {
     "classes": "A cue goes with the class without being its reason. In a weak group, a plain model "
     "often misses one class. Plain and Robust are held-out accuracies on the weakest class. The "
-    "shares are those of the inferred true classes, so they differ from the file's.",
+    "classes are those that the model learnt, which may differ from the file's.",
     "quantity": "Wrong values gather in a noisy group, and right ones are predicted badly in a "
     "weak one. Plain and Robust are held-out squared errors on the inferred true values.",
 }
@@ -106,7 +106,9 @@ def _sheets(audit: Audit) -> Iterator[Sheet]:
         yield _groups(audit.groups, _group_names(audit))
     if len(audit.accusations):
         yield _suspects(audit.accusations.reset_index(names=["group", "label"]))
-    if len(audit.flip_rates) and (audit.rows.verdict != "not_judged").any():
+    if len(audit.flip_rates) and not audit.scores.accuracy.equals(
+        audit.scores.agreement_with_labels
+    ):
         yield _scores(audit.scores)
     if len(audit.annotators) > 1:
         yield _annotators(audit.annotators.sort_values("reliability"))
@@ -120,7 +122,7 @@ def _groups(groups: pd.DataFrame, names: list[str]) -> Sheet:
     kind = "classes" if "class_shares" in groups else "quantity"
     columns = {"Which rows": names, "Kind": groups.kind, "Rows": groups.rows.map(COUNT)}
     if kind == "classes":
-        columns["Inferred classes"] = groups.class_shares.map(commonest)
+        columns["Classes"] = groups.class_shares.map(commonest)
         columns["Weakest class"] = groups.weakest_class
     columns["Suspected"] = groups.noise.map(PERCENT)
     columns |= {"Plain": groups.before.map(figure), "Robust": groups.after.map(figure)}

@@ -1,7 +1,7 @@
 """The transition matrix from true classes to labels, fitted by the likelihood of the labels.
 
-A label leaves its true class y with odds that depend on y, the row's group and the annotator. It
-then lands on each other class with a chance that depends on y alone.
+A label leaves its true class y with odds that depend on y, the row's group, the annotator and
+the row's risk. It then lands on each other class with a chance that depends on y alone.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Transition:
         return softmax(self.log_likelihood(votes), axis=0)
 
     def odds(self, votes: Votes) -> np.ndarray:
-        return (votes.traits @ self.effects.T).T
+        return (votes.traits @ self.effects.T).T + votes.risk
 
     def log_likelihood(self, votes: Votes) -> np.ndarray:
         """Of each row's labels under each true class: classes × rows."""

@@ -1,4 +1,4 @@
-"""The labels, counted by kind: a label together with its annotator and its row's group."""
+"""The labels, counted by kind: a label together with all that may bear on its being wrong."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,15 +15,17 @@ class Votes:
     counts: sparse.csr_array  # rows × kinds
     label: np.ndarray  # of each kind
     traits: sparse.csr_array  # kinds × (1 + annotators + groups)
+    risk: np.ndarray  # of each kind: added to the log-odds of a flip
     kept: np.ndarray  # classes × kinds: whether such a vote would be right
     weights: np.ndarray
 
     @classmethod
-    def of(cls, rows: Rows) -> Self:
+    def of(cls, rows: Rows, risk: np.ndarray | None = None) -> Self:
         row, annotator = np.nonzero(rows.votes >= 0)
         parts = np.array([rows.votes[row, annotator], annotator, rows.attribute[row] + 1])
-        kind = numbered(*parts)
-        label, who, group = parts[:, np.unique(kind, return_index=True)[1]]
+        steps = np.zeros(len(row), int) if risk is None else np.rint(2 * risk[row]).astype(int)
+        kind = numbered(*parts, steps - steps.min())
+        label, who, group = parts[:, first := np.unique(kind, return_index=True)[1]]
 
         traits = [np.ones((len(label), 1))]
         if rows.votes.shape[1] > 1:
@@ -35,6 +37,7 @@ class Votes:
             sparse.csr_array((np.ones(len(row)), (row, kind)), shape=(len(rows), len(label))),
             label,
             sparse.hstack([sparse.csr_array(part) for part in traits], format="csr"),
+            steps[first] / 2,
             label == np.arange(rows.classes)[:, None],
             rows.weights,
         )
