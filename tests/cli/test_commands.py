@@ -253,7 +253,8 @@ def test_any_models_predictions_are_scored_as_scikit_learn_does(cli, loans):
     assert card["all"]["auc"] == pytest.approx(roc_auc_score(y, p))
     assert card["gaps"]["yes"] == pytest.approx(np.ptp(right[y].groupby(loans.frame.branch).mean()))
     answers[::-1].to_csv("p.csv", index=False)
-    assert "Keep the rows in the same order" in cli(line, status=1).err
+    cli(line)
+    assert json.loads(Path("scores.json").read_text()) == card  # The ids put them back in order.
 
 
 def test_end_holds_people_out_together_and_claims_nothing_on_random_labels(cli):

@@ -29,8 +29,7 @@ def test_no_noise_is_invented_in_the_expected_counts(cli):
     plain = LogisticRegression().fit(*read("invented-noise/train.csv"))
     expected = plain.predict_proba(read("invented-noise/test.csv")[0])[:, 1].sum()
     assert pd.read_csv("p.csv").p_yes.sum() == pytest.approx(expected, rel=0.03)
-    assert "No label is certainly wrong" in said.out
-    assert said.out.index("as given") < said.out.index("rests on inferred labels")
+    assert "How many labels are wrong is not known" in said.out
 
 
 @pytest.mark.parametrize("options", ["--id person", "--fold-by person", "--ignore person"])
@@ -39,7 +38,7 @@ def test_new_people_bear_out_the_claim(options, cli):
     cli(f"fit --target y --out model --scores claim.json {options}", train)
     cli("evaluate model --out new.json", test)
     claim, new = (json.loads(Path(name).read_text()) for name in ("claim.json", "new.json"))
-    assert claim.keys() == new.keys() and claim["all"].keys() == new["all"].keys()
+    assert claim.keys() == new.keys() - {"people"} and claim["all"].keys() == new["all"].keys()
     assert claim["all"]["low"] < new["all"]["high"] and claim["all"]["accuracy"] < 0.7
     # 1,600 independent rows would give half that width.
     assert claim["all"]["high"] - claim["all"]["low"] > 0.07
@@ -48,7 +47,7 @@ def test_new_people_bear_out_the_claim(options, cli):
 def test_rare_cells_are_not_relabelled_away():
     (X, y), (new, truth) = read("erased-cell/train.csv"), read("erased-cell/test.csv")
     site, cells = X.pop("site"), [new.pop("site"), truth]
-    with pytest.warns(UserWarning, match="within the groups|would empty"):
+    with pytest.warns(UserWarning, match="within the groups"):
         model = RobustClassifier(random_state=0, estimator="auto").fit(X, y, site)
     weights = len(y) / 4 / y.groupby([site, y]).transform("size")
     plain = LogisticRegression().fit(X, y, weights)

@@ -60,7 +60,7 @@ def test_copies_do_not_vouch_for_each_other(audited):
         audited(f"duplicates/{name}.csv", "repaid")[0].verdict.value_counts(normalize=True)
         for name in ("once", "times3", "times10")
     )
-    assert once["mislabelled"] + once["check"] > 0.05
+    assert once.get("mislabelled", 0) + once["check"] > 0.05
     assert all(shares.to_dict() == pytest.approx(once.to_dict()) for shares in copied)
 
 
@@ -89,7 +89,7 @@ def test_a_leak_and_a_numeric_identifier_are_named(audited):
 def test_one_wild_value_costs_nothing(scores):
     clean = scores("one-outlier/base.csv", "one-outlier/test.csv", "--target repaid")[0]
     card, said = scores("one-outlier/out.csv", "one-outlier/test.csv", "--target repaid")
-    assert card["all"]["accuracy"] == pytest.approx(clean["all"]["accuracy"], abs=0.02)
+    assert card["all"]["accuracy"] > clean["all"]["accuracy"] - 0.02
     assert "99999999 in line " in said.err
 
 

@@ -122,8 +122,8 @@ def test_any_models_probabilities_are_enough_and_the_index_is_kept():
         audit(None, labels, probabilities=3 * held_out)
 
 
-def test_the_rows_to_check_are_uncertain_and_rare_and_not_yet_checked(planted):
+def test_half_of_the_rows_to_check_are_a_sample_and_the_others_favour_rare_rows(planted):
     truth, _, result = planted
     chosen = result.to_check(100)
-    assert (truth.attribute != truth.target)[chosen.row].mean() > 0.3  # A tenth of all rows are.
-    assert chosen.p_mislabelled.between(0.05, 0.95).mean() > 0.9
+    assert chosen.row.is_unique and (chosen.design != "").tolist() == [False, True] * 50
+    assert (truth.attribute != truth.target)[chosen.row[::2]].mean() > 0.3  # A tenth of all are.

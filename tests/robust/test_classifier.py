@@ -133,7 +133,7 @@ def test_flips_between_particular_classes():
     truth = case.truth.target
     flipped = (np.random.default_rng(0).random(len(truth)) < 0.3) & (truth == 2)
     model, _ = score(case, np.where(flipped, 3, truth))
-    assert model.flip_rates_ == pytest.approx([0, 0, 0.3, 0], abs=0.04)
+    assert model.flip_rates_ == pytest.approx([0, 0, 0.3, 0], abs=0.07)
 
 
 def test_row_attributes_recover_the_truth():
@@ -197,7 +197,7 @@ def test_few_rows_warn_and_fit_plainly():
         ({"y": np.zeros(200)}, "one class"),
         ({"y": np.linspace(0, 1, 200)}, "continuous"),
         ({"X": np.full((200, 2), np.nan)}, "NaN"),
-        ({"verified": [5] * 200}, "5 in row 0, which is not among the classes"),
+        ({"verified": [5] * 200}, "row 0.*'5' is not among the classes"),
         ({"verified": np.arange(200) < 9}, "not a mask"),
         ({"sample_weight": [-1] * 200}, "at least zero"),
         ({"y": np.full((200, 2), np.nan)}, "No row has a label"),

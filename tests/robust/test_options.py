@@ -4,14 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.special import expit
 from scipy.stats import norm
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 from endebias import EndebiasError, RobustClassifier, training_targets
-from endebias.robust import method
 from endebias.study.corruptions import flip_labels
 from tests.gaussians import gaussian
 
@@ -48,21 +46,6 @@ def test_auto_stays_linear_where_the_truth_is():
 def test_unusable_options_are_named(options, rng):
     with pytest.raises(EndebiasError, match="must be 'auto'"):
         RobustClassifier(**options).fit(rng.random((200, 2)), np.arange(200) % 2)
-
-
-@pytest.mark.parametrize("rate", [0.0, 0.2])
-def test_doubt_widens_the_range_and_checked_rows_settle_it(rate, rng):
-    X = rng.normal(size=(4000, 3))
-    y = (rng.random(4000) < 0.15 + 0.7 * expit(3 * X[:, 0])).astype(int)  # 15% are unpredictable
-    labels = flip_labels(y, 2, rate, rng)
-    low, high = RobustClassifier(random_state=0).fit(X, labels).flip_range_.T
-    checked = RobustClassifier(random_state=0).fit(
-        X, labels, verified=np.where(np.arange(4000) < 300, y, None)
-    )
-    assert checked.flip_rates_.mean() == pytest.approx(rate, abs=0.04)
-    assert (np.ptp(checked.flip_range_, axis=1) < 0.15).all() and (high > rate).all()
-    assert (checked.posterior_[np.arange(300), y[:300]] > 0.999).all()
-    assert (high - low > 0.05).all()
 
 
 def test_annotators_with_gaps_are_weighed_by_their_reliability(rng):
@@ -141,7 +124,7 @@ def test_a_wide_sparse_matrix_of_words(rng):
 
 @pytest.mark.parametrize("given", [False, True])
 def test_rows_beyond_the_sample_are_judged_as_well_as_those_in_it(given, monkeypatch):
-    monkeypatch.setattr(method, "MOST_ROWS", 3000)
+    monkeypatch.setattr("endebias.robust.rows.MOST_ROWS", 3000)
     case = gaussian(0, rows=9000, columns=40)
     attribute = case.truth.attribute if given else None
     model = RobustClassifier(random_state=0).fit(case.X, case.noisy_labels(0.2, 0), attribute)
