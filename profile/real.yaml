@@ -11,7 +11,7 @@ real:
   repeats: 3
   rate: 0.2
   training_rows: 2000
-  test_rows: 10000
+  test_rows: 6000
   checked_rows: 200
   contestants: [plain, class_balanced, cleanlab, group_balanced, corrected,
     robust, robust_attribute, robust_checked]
@@ -21,13 +21,16 @@ real:
       checks: [50, 200, 400]
       also: [robust_audit, cleanlab_checked, checked_alone, ceiling, tfidf]
     - datasets: [trec_weak, banking77_llm, labelme, music_genre, noisyag_news, cebab, hatexplain]
-      contestants: [robust_random, robust_ceiling]
+      contestants: [robust_random]
+    - datasets: [trec_weak, banking77_llm, labelme, music_genre, noisyag_news, cebab, hatexplain]
+      repeats: 1
+      contestants: [robust_ceiling]
     - datasets: [labelme, music_genre]
       contestants: [majority_vote, crowdlab, robust_annotators]
 
     # Random worlds. Each repeat is a world.
     - datasets: [worlds]
-      repeats: 100
+      repeats: 200
       contestants: [class_balanced, robust]
     - datasets: [worlds, hard_worlds]
       repeats: 30
@@ -84,7 +87,7 @@ real:
     - study: claims
       datasets: [trec_weak, labelme, noisyag_news, cebab, hatexplain]
       training_rows: 600
-      repeats: 8
+      repeats: 12
       contestants: [robust_checked]
 
     # Noisy inputs as well as wrong labels.

@@ -163,7 +163,7 @@ def test_small_data_is_fitted_plainly_and_claims_no_noise_rate(cli, loans):
     loans.frame.head(40).to_csv("loans.csv", index=False)
     said = cli(FIT)
     assert "Too few rows" in said.err
-    assert "labels are wrong" not in said.out
+    assert "How many labels are wrong is not known" in said.out
     cli(f"{FIT} --method end")
     assert json.loads(Path("model/model.json").read_bytes())["method"] == "plain"
 
@@ -236,7 +236,7 @@ def test_fit_scores_beside_a_plain_baseline_on_the_labels_as_given(method, cli, 
 
 def test_fit_and_audit_tell_the_same_story(cli, loans):
     fit, audit = (cli(f"{c} loans.csv --target repaid --out {c}") for c in ("fit", "audit"))
-    starts = ("plain", "robust", "An estimated", "Cue group")
+    starts = ("plain", "robust", "How many", "Cue group")
     story = [line for line in fit.out.splitlines() if line.startswith(starts)]
     assert len(story) == 5 and set(story) < set(audit.out.splitlines())
     assert "A possible cue is the column 'branch'" in fit.err and fit.err == audit.err

@@ -47,7 +47,8 @@ def test_from_audit_through_typed_decisions_to_a_corrected_copy(cli, houses):
     rows = pd.read_csv("audit/audit.csv")
     assert rows.label.tolist() == frame.price.tolist()
     assert rows.suggested_label[:20].tolist() == truth[:20].tolist()
-    assert rows.check_order.notna().tolist() == (rows.verdict == "mislabelled").tolist()
+    assert (rows.verdict[rows.check_order % 2 == 1] == "mislabelled").sum() >= 14
+    assert rows.design.notna().equals(rows.check_order % 2 == 0)
     data = re.search(
         r'id="?data"?[^>]*>(.*?)</script>', Path("audit/report.html").read_text(), re.S
     )

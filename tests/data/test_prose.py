@@ -28,7 +28,9 @@ def test_the_end_of_a_long_text_counts_except_in_models_already_saved(encoder):
     assert (now[0] - now[1]) @ (now[2] - now[3]) > 0.05
     np.testing.assert_allclose(np.linalg.norm(now, axis=1), 1, atol=1e-3)
 
-    saved = Prose(**column.model_dump(exclude={"windows"})).encode(table) * column.deviation
+    saved = (
+        Prose(**column.model_dump(exclude={"windows", "tfidf"})).encode(table) * column.deviation
+    )
     np.testing.assert_allclose(saved[0], saved[1], atol=1e-3)
     np.testing.assert_array_equal(saved[2:], now[2:])
 

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:END needs", "ignore:The fit is p
 @parametrize_with_checks([ENDClassifier(epochs=5), ENDRegressor(epochs=5)])
 @pytest.mark.parametrize("fewest_rows", [200, 20])  # The checks' data is too small for END.
 def test_scikit_learns_conventions(estimator, check, fewest_rows, monkeypatch):
-    monkeypatch.setattr("endebias.end.estimators.FEWEST_TO_CHOOSE_TAU", fewest_rows)
+    monkeypatch.setattr("endebias.end.learning.FEWEST_TO_CHOOSE_TAU", fewest_rows)
     assert check(estimator) is None
 
 

@@ -35,7 +35,7 @@ def verdicts(outcome: Outcome) -> pd.DataFrame:
     disputed = (outcome.chances.argmax(axis=0) != labels) & (outcome.plain.argmax(axis=0) != labels)
     settled = checked | outcome.taught | inference.relabelled | outcome.trusted
     proof = proof_needed(outcome.rarity[own] if outcome.balances_cue else 0.0)
-    backed = settled | (inference.evident & (disputed | inference.removed))
+    backed = settled | inference.removed | (inference.evident & disputed)
     wrong = backed & (np.minimum(chance, 1 - likely[own]) > proof)
     suspect = (chance > 0.5) | (disputed & ~settled & (not inference.removed))
     others = likely + 1e-3 * outcome.chances

@@ -48,17 +48,25 @@ class Inference:
 
 
 def infer(
-    rows: Rows, plain: np.ndarray, policy: Policy, tabular: np.ndarray, rng: np.random.Generator
+    rows: Rows,
+    plain: list[np.ndarray],
+    policy: Policy,
+    tabular: np.ndarray,
+    rng: np.random.Generator,
 ) -> Inference:
-    """`plain` has the plain model's held-out scores."""
+    """`plain` has the held-out scores of the simplest learner, and of any better one."""
     if len(rows) < FEWEST_TO_JUDGE:
         return Inference(rows.shares, np.zeros(rows.classes, bool))
     sample, kept = rows.sample
-    sources, cue, column, informed = [plain], None, None, None
+    sources, cue, column, informed = plain[:1], None, None, None
     if rows.attribute.max() > 0:  # The plain model has left out what the groups say.
         cue = attribute_cue(rows.design, rows.attribute, rows.shares)
         sources.append(cue.adjustment(rows.shares * rows.weights))
     evidence = Evidence([each[:, kept] for each in sources], Votes.of(sample))
+    if plain[1:]:  # Trees also win by mimicking the plateau that flips cause, which hides them.
+        both = evidence.plus(plain[1][:, kept])
+        if both.flips.loss < evidence.flips.loss - CLEAR:
+            evidence, sources = both, [*sources, plain[1]]
     judged = _judged(sample, evidence)
 
     few = rows.classes <= MOST_CLASSES and not sparse.issparse(rows.design.Z)

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from endebias.crossfit.fit import Fit, Learner, best_blend, best_fit, cross_fit
+from endebias.crossfit.fit import Fit, Learner, best_blend, cross_fit
 from endebias.crossfit.learners.wrapped import Wrapped
 from endebias.crossfit.softmax import calibrate
 from endebias.crossfit.target import Target
@@ -55,11 +55,15 @@ class Unchecked:
         tabular: np.ndarray,
         rng: np.random.Generator,
     ) -> Self:
-        plain = best_fit(learners, rows.design, balanced(rows, rows.shares[None]))
+        target = balanced(rows, rows.shares[None])
+        plain = best_blend(
+            fits := [cross_fit(each, rows.design, target) for each in learners], target
+        )
         right = plain.held_out.argmax(axis=0) == rows.labels
         independent = effective_rows(right, np.ones(len(rows)), rows.design.folds.unit)
         rows = replace(rows, worth=min(independent / len(rows), 1.0))
-        inference = infer(rows, plain.held_out, settings.cue_policy, tabular, rng)
+        scores = [fit.held_out for fit in ([plain] if plain is fits[0] else [fits[0], plain])]
+        inference = infer(rows, scores, settings.cue_policy, tabular, rng)
         if settings.trusts_labels:
             inference = replace(inference, posterior=rows.shares, relabelled=False)
         return cls(rows, learners, settings, tabular, plain, inference)

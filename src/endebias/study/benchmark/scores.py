@@ -26,7 +26,8 @@ def score(answer: Any, draw: Draw, privileges: list[str]) -> dict[str, float]:
         scores["worst_group_rmse"] = group_means(errors, test.cells).max() ** 0.5
     elif "test" in answer:
         scores |= _accuracies(answer["test"].argmax(axis=1), test.truth, test.attribute)
-        areas = [roc_auc_score(test.truth == c, answer["test"][:, c]) for c in set(test.truth)]
+        chances = answer.get("chances", answer["test"])
+        areas = [roc_auc_score(test.truth == c, chances[:, c]) for c in set(test.truth)]
         scores["auc"] = np.mean(areas)
     if "merged" in answer:
         scores["merged_right"] = (answer["merged"] == train.truth).mean()

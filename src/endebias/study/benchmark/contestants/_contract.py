@@ -46,6 +46,7 @@ class Answer(TypedDict, total=False):
     """Each part is optional. A contestant that does not suit a draw answers nothing."""
 
     test: np.ndarray  # (test rows, classes) probabilities, or each test row's quantity
+    chances: np.ndarray  # for the AUC, if `test` takes the classes to be equally common
     suspicion: np.ndarray  # for each training row: the higher, the likelier its label is wrong
     merged: np.ndarray  # each training row's class, from several annotators' labels
 

@@ -47,6 +47,8 @@ def answer(seen: Seen, y: Any, **known: Any) -> Answer:
         return {"test": model.predict(seen.raw_test)}
     one_hot = np.eye(seen.classes)[pd.Index(seen.names).get_indexer(model.classes_)]
     found: Any = {"test": model.predict_proba(seen.raw_test) @ one_hot}
+    if seen.is_table:
+        found["chances"] = model.predict_proba(seen.raw_test, shares="real") @ one_hot
     if np.ndim(y) > 1:
         found["merged"] = (model.posterior_ @ one_hot).argmax(axis=1)
     for claim, labels in (("claimed", "as given"), ("true", "true")):
