@@ -3,10 +3,11 @@
 The names in `__all__` are the public interface. Each loads on first use.
 """
 
+import typing
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
+# Spelt in full, so that the fingerprint of a stage that imports one of these names follows them.
+if typing.TYPE_CHECKING:
     from endebias.core.errors import EndebiasError
     from endebias.end.estimators import ENDClassifier, ENDRegressor
     from endebias.end.own_model import scf_indices, scf_weights
@@ -57,7 +58,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> typing.Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'endebias' has no attribute {name!r}")
     return getattr(import_module(f"endebias.{_MODULES[name]}"), name)

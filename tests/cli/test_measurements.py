@@ -77,7 +77,7 @@ def test_trees_for_noisy_readings_take_those_and_refuse_precise_values(cli, trai
     assert "expects noisy readings in 'first', 'second'" in said
     score, said = accuracy(cli, new := patients(3000, 1))
     assert score > 0.75  # The best rule for these readings scores about 0.82.
-    assert said.count("'age' lacks") == 1
+    assert "'age' lacks" not in said  # The model has learnt from such gaps.
     new[["age", "site"]].assign(bp=new.lab).to_csv("new.csv", index=False)
     assert "expects noisy readings" in cli("predict model new.csv --out a.csv", status=1).err
 

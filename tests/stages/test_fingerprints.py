@@ -149,3 +149,10 @@ def test_reading_imports_finds_all_that_python_loads():
     ours = {name for name in loaded if name.startswith(("endebias.", "stages."))}
     assert len(ours) > 20
     assert ours <= code.reach("stages.end")
+
+
+def test_a_name_from_the_front_door_is_followed_to_its_code():
+    from stages.common.code import reach
+
+    assert "endebias.robust.method" in reach("endebias") - reach("stages.train")
+    assert "endebias.robust.method" in reach("endebias.study.benchmark.contestants.robust")

@@ -9,7 +9,7 @@ from endebias.core.notices import counted, listed
 from endebias.input_noise.measurements.calibration import Calibration
 from endebias.review.audit import Audit
 from endebias.review.checked_file import CheckedFile
-from endebias.review.findings import figure, held_out_tables
+from endebias.review.findings import held_out_tables
 from endebias.review.verdicts import VERDICTS
 from endebias.saved.description import Description
 
@@ -83,13 +83,8 @@ def _groups(groups: pd.DataFrame) -> Iterator[str]:
     """Those that were found come first, as the user knows the others."""
     ranked = groups.sort_values("kind", key=lambda kinds: kinds == "given", kind="stable")
     for group in ranked.head(MOST_GROUPS).itertuples():
-        of_classes = "weakest_class" in groups
-        score = f"accuracy on {group.weakest_class!r}" if of_classes else "squared error"
-        yield f"{group.kind.capitalize()} group: {group.description}"
-        yield (
-            f"  {counted(group.rows, 'row')}; {group.noise:.0%} suspected; {score} goes from "
-            f"{figure(group.before)} to {figure(group.after)}"
-        )
+        size = f"{counted(group.rows, 'row')}, {group.noise:.0%} suspected"
+        yield f"{group.kind.capitalize()} group: {group.description} ({size})"
     if len(groups) > MOST_GROUPS:
         yield f"The audit's page has all {len(groups)} groups."
 

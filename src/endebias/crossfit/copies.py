@@ -36,27 +36,36 @@ def units(X: Any, Z: Any, groups: np.ndarray | None = None) -> np.ndarray:
 
 def _close(Z: np.ndarray) -> np.ndarray:
     """Pairs of rows that are far nearer than chance would put them."""
-    variances = Z.var(axis=0, dtype=float) + 1e-30
+    variances = Z[:: len(Z) // 20_000 + 1].var(axis=0, dtype=float) + 1e-30
     dimensions = variances.sum() ** 2 / (variances**2).sum()
     reach = np.sqrt(2 * variances.sum()) * min(NEAR, (BY_CHANCE / len(Z)) ** (1 / dimensions))
-    leading = Z[:, :SEARCHED]
-    nearest = KDTree(leading).query(leading, FEW, distance_upper_bound=reach)[1]
-    pairs = np.array([np.arange(len(Z)).repeat(FEW), nearest.ravel()])
-    pairs = pairs[:, (pairs[1] < len(Z)) & (pairs[0] != pairs[1])]
-    return pairs[:, np.linalg.norm(Z[pairs[0]] - Z[pairs[1]], axis=1) < reach]
+    leading, found = Z[:, :SEARCHED], []
+    tree = KDTree(leading)
+    for rows in np.array_split(tree.indices, len(Z) // 10_000 + 1):
+        # A copy is many times nearer than any other row, so a rough search finds it.
+        nearest = tree.query(leading[rows], FEW, eps=3, distance_upper_bound=reach)[1]
+        pairs = np.array([rows.repeat(FEW), nearest.ravel()])
+        pairs = pairs[:, (pairs[1] < len(Z)) & (pairs[0] != pairs[1])]
+        found.append(pairs[:, np.linalg.norm(Z[pairs[0]] - Z[pairs[1]], axis=1) < reach])
+    return np.hstack(found)
 
 
 def _matching(X: np.ndarray) -> np.ndarray:
     """Pairs of rows that share too many rare values for chance, whatever their other columns."""
-    columns = [np.unique(column, return_inverse=True)[1] for column in X.T[: 8 * SEARCHED]]
-    codes = np.array([column for column in columns if column.max() >= MANY_VALUES])
-    if not len(codes):
-        return np.empty((2, 0), int)
-    rarity = np.array([np.log(len(X) / np.bincount(column)[column]) for column in codes])
-    repeating = np.argsort(-(rarity * (rarity < np.log(len(X)) - 0.1)).sum(axis=1))[:SEARCHED]
-    pairs = np.hstack([_chain(codes[column]) for column in repeating])
-    shared = (codes[:, pairs[0]] == codes[:, pairs[1]]) * rarity[:, pairs[0]]
-    return pairs[:, shared.sum(axis=0) > np.log(len(X) * len(codes) ** 2 / BY_CHANCE)]
+    columns = (np.unique(column, return_inverse=True)[1] for column in X.T[: 8 * SEARCHED])
+    codes = [column.astype("i4") for column in columns if column.max() >= MANY_VALUES]
+    counts = [np.bincount(column) for column in codes]
+    rarities = [np.log(len(X) / count, dtype="f4") for count in counts]
+    repeats = [(count * (count > 1)) @ r for count, r in zip(counts, rarities, strict=True)]
+    found = [np.empty((2, 0), int)]
+    for searched in np.argsort(-np.array(repeats))[:SEARCHED]:
+        first, second = pairs = _chain(codes[searched])
+        shared = sum(
+            (column[first] == column[second]) * rarity[column[first]]
+            for column, rarity in zip(codes, rarities, strict=True)
+        )
+        found.append(pairs[:, shared > np.log(len(X) * len(codes) ** 2 / BY_CHANCE)])
+    return np.hstack(found)
 
 
 def _chain(codes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from endebias.data.columns.scaling import Scaling
 
-MAX_COMPONENTS = 384
+MAX_COMPONENTS, MOST_ROWS = 384, 50_000
 MAX_CELLS = 2**25  # rows × columns held as a copy at any one time
 
 
@@ -24,8 +24,10 @@ class Space:
     def project(self, X: Any) -> Any:
         if sparse.issparse(X):
             return sparse.csr_array(X @ self.axes, dtype="f4")
-        batches = gen_batches(len(X), max(MAX_CELLS // 8 // X.shape[1], 1))
-        return np.vstack([((X[rows] - self.mean) @ self.axes).astype("f4") for rows in batches])
+        Z = np.empty((len(X), self.axes.shape[1]), "f4")
+        for rows in gen_batches(len(X), max(MAX_CELLS // 8 // X.shape[1], 1)):
+            Z[rows] = (X[rows] - self.mean) @ self.axes
+        return Z
 
     def restore(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Weights and intercepts over the original features that give the scores of `theta`."""
@@ -38,7 +40,7 @@ def principal_space(X: Any, rng: np.random.Generator) -> Space:
     if sparse.issparse(X):
         length = sparse.linalg.norm(X) / np.sqrt(X.shape[0]) or 1.0
         return Space(np.zeros(X.shape[1]), sparse.eye_array(X.shape[1]) / length)
-    size = min(len(X), max(MAX_CELLS // X.shape[1], 4 * MAX_COMPONENTS))
+    size = min(len(X), MOST_ROWS, max(MAX_CELLS // X.shape[1], 4 * MAX_COMPONENTS))
     sample = X[rng.choice(len(X), size, replace=False)]
     scaling = Scaling.by_kind(sample)
     _, lengths, axes = randomized_svd(

@@ -197,6 +197,8 @@ class Dataset:
         if attribute := self.attribute:
             lines.append(f"Group, not an input: {attribute.column!r} ({listed(attribute.names)})")
         lines += self.roles.describe()
+        if gaps := [each.name for each in self.roles.inputs if getattr(each, "flags_missing", 0)]:
+            lines.append(f"With gaps, from which the model learns: {listed(gaps, 10)}")
         if count := self.is_checked.sum():
             lines.append(f"Checked rows: {count:,}")
         return lines

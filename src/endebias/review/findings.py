@@ -33,8 +33,10 @@ def held_out_tables(held_out: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]
     blocks = dict(iter(held_out.groupby("labels", sort=False)))
     # True scores leave no need for the others.
     for labels, block in [("true", blocks["true"])] if "true" in blocks else blocks.items():
-        text = block.apply(lambda line: "{} ({} to {})".format(*map(spelt, line)), axis=1)
-        table = text.droplevel("labels").unstack(sort=False).rename_axis(index=None, columns=None)
+        cells: dict[str, dict[str, str]] = {}
+        for (_, model, name), *line in block.itertuples():
+            cells.setdefault(name, {})[model] = "{} ({} to {})".format(*map(spelt, line))
+        table = pd.DataFrame(cells)
         if quantity and table.mse.equals(table.worst_group):
             table = table.drop(columns="worst_group")
         title = TITLES[str(labels)].format(score=score, labels=noun)

@@ -13,7 +13,7 @@ from endebias.review.traits import Columns, Trait, traits
 from endebias.review.verdicts import given_labels
 from endebias.robust.outcome import Outcome
 
-MOST_SEARCHED = 30_000  # rows
+MOST_SEARCHED = 15_000  # rows
 EXAMPLES = 4  # rows of each class, for each group
 FIELDS = [
     "kind",

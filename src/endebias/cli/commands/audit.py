@@ -48,4 +48,7 @@ def audit(
         write_audit(out, file, result, budget, notices)
         say("", f"Verdicts: {text.verdicts(result)}", *text.scores(result.held_out))
         say(*text.findings(result), "", f"Wrote {out / CSV} and {out / REPORT}")
-    say("Next: check rows in that page, and give its download to fit as --decisions.")
+    if budget:
+        say("Next: check rows in that page, and give its download to fit as --decisions.")
+    else:
+        say("Next: run endebias review to check rows, or add --budget 200 for a page to send.")

@@ -55,9 +55,8 @@ class Number(Encoder):
 
     def read(self, table: Table) -> np.ndarray:
         values = numbers(table, table.column(self.name))
-        if (missing := np.isnan(values)).any():
-            remedy = "the model learns from gaps" if self.flags_missing else "its mean stands in"
-            notice(f"{self.name!r} lacks {counted(missing.sum(), 'value')}; {remedy}.")
+        if not self.flags_missing and (gaps := np.isnan(values).sum()):
+            notice(f"{self.name!r} lacks {counted(gaps, 'value')}; its mean stands in.")
         return (self.guarded(values) - self.mean) / self.deviation
 
     def read_one(self, value: Any) -> np.ndarray | None:

@@ -88,7 +88,10 @@ class Learner:
     def _audit(self, dataset: Dataset) -> Audit:
         """What needs no checks is learnt once, and a round refits only the simplest learner."""
         settings, start = self.settings, self._start
-        if dataset.classes is not None and not (start and start.serves(dataset, settings)):
+        if dataset.classes is None:
+            quick = "linear" if settings.estimator == "auto" else settings.estimator
+            return investigate(dataset, replace(settings, estimator=quick))
+        if not (start and start.serves(dataset, settings)):
             self._start = Start.of(dataset, settings).quick()
         return investigate(dataset, settings, start=self._start)
 

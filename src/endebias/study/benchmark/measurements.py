@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from endebias import RegressionCalibration
 from endebias.core.notices import quietly
 from endebias.core.seeds import derive
+from endebias.input_noise.measurements.transformer import RegressionCalibration
 from endebias.study.benchmark.draws import Draw
 
 FEW = 20  # A column with more values than this is a measurement.

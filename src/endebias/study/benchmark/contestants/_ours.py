@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from endebias import RobustClassifier, RobustRegressor, audit
+from endebias.review.audit import audit
+from endebias.robust.classifier import RobustClassifier
+from endebias.robust.quantities.regressor import RobustRegressor
 from endebias.study.benchmark.contestants._contract import Answer, Seen
 
 SCORES = {"accuracy": "accuracy", "balanced": "balanced_accuracy", "worst_group": "worst_group"}

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from endebias import evaluate
+from endebias.metrics.evaluate import evaluate
 from endebias.study.benchmark.contestants._contract import Answer, Reviewer, Seen
 from endebias.study.benchmark.contestants._graded import two_models
 
