@@ -296,6 +296,7 @@ stages:
 
 metrics:
   - metrics/quick/summary.json
+  - metrics/published/summary.json
   - metrics/cpu/summary.json
   - metrics/tuned/summary.json
   - metrics/real/benchmark/summary.json
@@ -305,7 +306,7 @@ plots:
       template: plots/by_method.json
       x: noise
       y: worst_group_accuracy
-  - plots/cpu/worst_group_accuracy.csv:
+  - plots/published/worst_group_accuracy.csv:
       template: plots/by_method.json
       x: noise
       y: worst_group_accuracy

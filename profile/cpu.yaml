@@ -5,10 +5,8 @@ reports: [papers]
 side_reports: {regression: [papers], two_d: [papers], input_images: [papers]}
 real: {datasets: [], reports: []}
 mechanism: {cases: [], reports: []}
-datasets: [waterbirds, waterbirds_dinov2]
-harder:
-  datasets: [waterbirds_class_noise, waterbirds_input_noise, colored_mnist10, adult]
-  rates: [0.2]
+datasets: [waterbirds_dinov2]
+harder: {datasets: [], rates: [0.2]}  # such as waterbirds_input_noise, colored_mnist10 or adult
 backbone: timm/resnet50.a1_in1k
 full_networks: false
 repeats: 5
