@@ -6,7 +6,15 @@ from difflib import get_close_matches
 
 
 class EndebiasError(ValueError):
-    """Bad input or settings. The message names the cause, so commands print it alone."""
+    """Bad input or settings. The message names the cause, so commands print it alone.
+
+    >>> import endebias
+    >>> try:
+    ...     endebias.load("no such folder")
+    ... except endebias.EndebiasError as error:
+    ...     "no such folder" in str(error)
+    True
+    """
 
 
 class NotSupplied(EndebiasError):

@@ -96,6 +96,14 @@ class ENDClassifier(Classifier, _END):
         The training rows in the SCF set.
     uncertainty_ : array or None
         Each training row's; None if no identifier was trained.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> model = ENDClassifier(tau=0.05, random_state=0).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.85
+    True
     """
 
     def fit(self, X: Any, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
@@ -115,6 +123,13 @@ class ENDRegressor(RegressorMixin, _END):
     """END for a quantity: a row's uncertainty is the variance of the identifier's predictions.
 
     The parameters and attributes are those of `ENDClassifier`.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(400, 3))
+    >>> model = ENDRegressor(tau=0.05, random_state=0).fit(X, X[:, 0] - X[:, 1])
+    >>> model.score(X, X[:, 0] - X[:, 1]) > 0.9
+    True
     """
 
     def fit(self, X: Any, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:

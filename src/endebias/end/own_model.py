@@ -45,6 +45,15 @@ def scf_indices(
 
     Use it to study END, and only with clean, grouped validation rows to choose `tau` and
     `copies` on: untuned, it can do worse than plain training. `training_targets` needs no tuning.
+
+    Examples
+    --------
+    >>> import torch
+    >>> X = torch.randn(400, 2, generator=torch.Generator().manual_seed(0))
+    >>> data = torch.utils.data.TensorDataset(X, (X[:, 0] > 0).long())
+    >>> rows = scf_indices(torch.nn.Linear(2, 2), data, tau=0.2, lr=0.1)
+    >>> bool(X[rows, 0].abs().mean() < X[:, 0].abs().mean())  # They lie near the boundary.
+    True
     """
     options = checked(
         OwnModelOptions,
@@ -81,6 +90,15 @@ def scf_weights(
     """Each row's weight: 1 + `copies` in the SCF set, else 1. `options` go to `scf_indices`.
 
     Untuned, these weights can do worse than none. See there, and prefer `training_targets`.
+
+    Examples
+    --------
+    >>> import torch
+    >>> X = torch.randn(400, 2, generator=torch.Generator().manual_seed(0))
+    >>> data = torch.utils.data.TensorDataset(X, (X[:, 0] > 0).long())
+    >>> weights = scf_weights(torch.nn.Linear(2, 2), data, copies=5, tau=0.2, lr=0.1)
+    >>> sorted(set(weights.tolist()))
+    [1.0, 6.0]
     """
     if not 0 <= copies < np.inf:
         raise EndebiasError(f"copies must be 0 or more, not {copies}.")

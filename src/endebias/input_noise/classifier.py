@@ -56,6 +56,14 @@ class InputNoiseClassifier(ClassifierMixin, BaseEstimator):
         The method that was used.
     noisy_weight_ : float
         The weight that a noisy row had; a precise row has 1.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> true = rng.normal(size=(2000, 1))
+    >>> y, first, second = true[:, 0] > 0, *(true + rng.normal(size=(2, 2000, 1)))
+    >>> InputNoiseClassifier().fit(first, y, X_repeat=second).score(true, y) > 0.95
+    True
     """
 
     def __init__(

@@ -90,6 +90,22 @@ def audit(
 
     `y` is a quantity if it holds fractions or numbers that rarely repeat, or if `task` says so.
     The arguments are then those of `RobustRegressor`.
+
+    Returns
+    -------
+    Audit
+        With `rows`, `groups`, `held_out`, `wrong_share`, `cautions` and `to_check(budget)`.
+
+    Examples
+    --------
+    >>> truth = np.arange(600) % 2
+    >>> X = np.random.default_rng(0).normal(2 * truth[:, None], size=(600, 3))
+    >>> y = np.where(np.arange(600) % 5 == 0, 1 - truth, truth)  # A fifth are wrong.
+    >>> picks = audit(X, y).to_check(100)
+    >>> picks["checked"] = truth[picks.row]
+    >>> share = audit(X, y, verified=picks).wrong_share
+    >>> share.low < 0.2 < share.high
+    True
     """
     quantity, settings = is_quantity(y, task), Settings(estimator, cue, flips, random_state)
     known = {"sensitive_features": sensitive_features, "verified": verified, "groups": groups}

@@ -42,6 +42,14 @@ def training_targets(
 
     X is what `RobustClassifier` takes, such as frozen features, or a list of texts or image paths.
     A row without a label gets the weight 0.
+
+    Examples
+    --------
+    >>> y = np.arange(400) < 40
+    >>> X = np.random.default_rng(0).normal(3 * y[:, None], size=(400, 2))
+    >>> targets = training_targets(X, y)
+    >>> targets.labels.shape, round(float(targets.weights[y].sum() / 400), 1)
+    ((400, 2), 0.5)
     """
     settings = Settings(cue=cue, random_state=random_state)
     known: dict[str, Any] = {"sensitive_features": sensitive_features, "verified": verified}

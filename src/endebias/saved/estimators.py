@@ -35,7 +35,17 @@ def save(
     `model` is any of our estimators, a `Pipeline` of `RegressionCalibration` and one of them, or
     what `load` gave. With `flag_share` or `cost_ratio`, the model keeps a threshold for the class
     `flag`, so that one row gets the answer that it would get in a batch. The share is that of the
-    held-out training rows. `Model` has an example.
+    held-out training rows.
+
+    Examples
+    --------
+    >>> import endebias, tempfile
+    >>> X = pd.DataFrame({"income": np.linspace(0, 99, 200)})
+    >>> fitted = endebias.RobustClassifier(random_state=0).fit(X, X.income > 50)
+    >>> with tempfile.TemporaryDirectory() as path:
+    ...     save(fitted, path, flag_share=0.1)
+    ...     load(path).predict(pd.DataFrame({"income": [55, 95]})).tolist()
+    [False, True]
     """
     flagging = Flagging(None if flag is None else str(flag), flag_share, cost_ratio)
     if not isinstance(model, Model):
@@ -44,7 +54,18 @@ def save(
 
 
 def load(path: str | PathLike[str]) -> Model:
-    """The `Model` in a folder that `save` or `endebias fit` wrote, in any release."""
+    """The `Model` in a folder that `save` or `endebias fit` wrote, in any release.
+
+    Examples
+    --------
+    >>> import endebias, tempfile
+    >>> X = pd.DataFrame({"income": np.linspace(0, 99, 200)})
+    >>> fitted = endebias.RobustClassifier(random_state=0).fit(X, X.income > 50)
+    >>> with tempfile.TemporaryDirectory() as path:
+    ...     save(fitted, path)
+    ...     load(path).predict({"income": 70}).tolist()
+    [True]
+    """
     return Model.read(Path(path))
 
 

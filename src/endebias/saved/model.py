@@ -214,7 +214,8 @@ class Model:
     def _held_out_cut(self, flag: int, share: float) -> float:
         if self.about.quantiles is None:
             raise EndebiasError("This model has no held-out rows on which to fix a share to flag.")
-        return float(np.quantile(self.about.quantiles[:, flag], 1 - share))
+        # No row is above a probability of 1, so rows that are certain are all flagged.
+        return float(np.quantile(self.about.quantiles[:, flag], 1 - share).clip(max=1 - 1e-16))
 
     @property
     def _saved_point(self) -> OperatingPoint | None:
