@@ -18,7 +18,8 @@ ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 COPIED = [
     "src", "stages", "profile", "published", "data/own/README.md", "plots/by_method.json",
-    "metrics/cpu/summary.json", "metrics/tuned/summary.json", "metrics/real/benchmark/summary.json",
+    "metrics/published/summary.json", "metrics/cpu/summary.json",
+    "metrics/tuned/summary.json", "metrics/real/benchmark/summary.json",
     "metrics/input_noise/framingham", "data/fingerprints",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore",
     "dvc.yaml", "params.yaml", "experiment.yaml", "Makefile",
