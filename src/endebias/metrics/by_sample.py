@@ -13,7 +13,7 @@ from endebias.data.dataset import Dataset
 from endebias.metrics.eval_set import EVERY, EvalSet, Predictions
 from endebias.metrics.intervals import Interval
 from endebias.metrics.sample.checks import Checks, broken_tickets
-from endebias.metrics.scorecard import Scorecard, scorecard
+from endebias.metrics.scorecard import HELD_OUT_WORTH, Scorecard, scorecard
 from endebias.metrics.tallies import Tallies, accuracies
 from endebias.metrics.true_scores import wrong_share
 
@@ -51,23 +51,23 @@ def sampled_checks(dataset: Dataset) -> Checks | None:
 class SampleScores:
     dataset: Dataset
     checks: Checks
-    held_out: Mapping[str, Predictions]  # Ours is the last.
+    held_out: Mapping[str, Predictions]  # The plain model is the first.
 
     @cached_property
     def wrong_share(self) -> Interval | None:
-        return wrong_share(eval_set(self.dataset, self._ours), self.checks)
+        return wrong_share(eval_set(self.dataset, self._plain), self.checks)
 
     @cached_property
     def flip_rates(self) -> Interval:
         """For each true class, the share of its rows that carry another label."""
-        tallies = Tallies.of(eval_set(self.dataset, self.dataset.y, self._ours), self.checks, 0)
+        tallies = Tallies.of(eval_set(self.dataset, self.dataset.y, self._plain), self.checks, 0)
         estimate, draws = (1 - each for each in _recalls(tallies))
         return Interval.around(estimate, draws)
 
     def scores(self) -> pd.DataFrame:
         """Laid out as `held_out_scores` does, under the labels `true`."""
         lines = {
-            ("true", name, score): interval
+            ("true", name, score): _widened(interval, self.dataset.classes is None)
             for name, model in self.held_out.items()
             for score, interval in self._scores(eval_set(self.dataset, model.values))
         }
@@ -75,8 +75,9 @@ class SampleScores:
         return pd.DataFrame([*lines.values()], index, Interval._fields, float)
 
     @property
-    def _ours(self) -> np.ndarray:
-        return [*self.held_out.values()][-1].values
+    def _plain(self) -> np.ndarray:
+        """It sorts the rows into strata. A model that learnt from the sample would bias them."""
+        return next(iter(self.held_out.values())).values
 
     def _scores(self, data: EvalSet) -> Iterator[tuple[str, Interval]]:
         if data.classes:
@@ -97,6 +98,13 @@ class SampleScores:
 def sample_scores(dataset: Dataset, held_out: Mapping[str, Predictions]) -> SampleScores | None:
     checks = sampled_checks(dataset)
     return SampleScores(dataset, checks, held_out) if checks else None
+
+
+def _widened(interval: Interval, quantity: bool) -> Interval:
+    """As for any held-out score: the folds' models share most rows, so they err together."""
+    estimate = interval.estimate
+    wider = Interval(*(estimate + (end - estimate) / HELD_OUT_WORTH**0.5 for end in interval))
+    return wider.within(0, np.inf if quantity else 1)
 
 
 def _recalls(tallies: Tallies) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,7 @@
 """Which rows to check. Half are a random sample, which grades; the others cover the data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
@@ -29,12 +29,15 @@ class Picker:
     def __call__(self, budget: int) -> tuple[np.ndarray, np.ndarray]:
         """Rows in the order in which to check them, and each one's ticket in the sample, or ""."""
         data, checks = eval_set(self.dataset, self.predictions), known_checks(self.dataset)
-        seen = np.union1d(np.flatnonzero(checks.known), checks.sampled.row).astype(int)
-        budget = min(budget, (~checks.known).sum())
-        drawn, tickets = np.empty(0, int), list[str]()
-        if size := min(budget // 2, len(data) - len(seen)):
-            drawn, tickets = next_sample(data, checks, size, self.seed)
-        chosen = self.choose(budget - len(drawn), np.append(np.flatnonzero(checks.known), drawn))
+        known, drawn, tickets = checks.known.copy(), np.empty(0, int), list[str]()
+        unseen = len(data) - len(np.union1d(np.flatnonzero(known), checks.sampled.row))
+        budget = min(budget, (~known).sum())
+        size = min(budget // 2, unseen)
+        chosen = self.choose(budget - size, np.flatnonzero(known))
+        # The sample comes second, so that it stands for just the rows that nobody will check.
+        known[chosen] = True
+        if size and len(np.union1d(np.flatnonzero(known), checks.sampled.row)) < len(data):
+            drawn, tickets = next_sample(data, replace(checks, known=known), size, self.seed)
         turns = zip_longest(((row, "") for row in chosen), zip(drawn, tickets, strict=True))
         picks = [pick for turn in turns for pick in turn if pick]
         return np.array([row for row, _ in picks], int), np.array([t for _, t in picks], object)
