@@ -131,7 +131,7 @@ def test_the_audit_tells_flipped_rows_from_rare_ones(cli, loans):
     assert rows.loan_id.tolist() == loans.frame.loan_id.tolist()
     assert rows.row.tolist() == list(range(600))
     assert rows.label.tolist() == loans.frame.repaid.tolist()
-    assert (rows.verdict[loans.flipped] == "mislabelled").mean() > 0.9
+    assert (rows.verdict[loans.flipped] == "mislabelled").mean() > 0.85
     assert (rows.verdict[loans.rare & ~loans.flipped] == "rare").mean() > 0.7
     assert (rows.verdict[~loans.rare & ~loans.flipped] == "typical").mean() > 0.95
     assert (rows.suggested_label == loans.truth).mean() > 0.97

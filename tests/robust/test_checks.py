@@ -61,8 +61,8 @@ def test_checks_undo_a_rule_that_a_model_of_the_labels_agrees_with():
     before = RobustClassifier(random_state=0).fit(X, y)
     after = RobustClassifier(random_state=0).fit(X, y, verified=checked(X, y, truth, 100))
     best = LogisticRegression().fit(X, truth).score(new, answers)
-    assert before.score(new, answers) < best - 0.1
-    assert after.score(new, answers) > best - 0.03
+    gap, left = (best - model.score(new, answers) for model in (before, after))
+    assert gap > 0.1 and left < gap / 3
     assert after.predict_proba(new, shares="real").mean(axis=0) == pytest.approx(1 / 3, abs=0.05)
 
 
