@@ -236,3 +236,12 @@ def test_with_every_value_checked_the_error_is_exact():
     sample = evaluate(y, ours).to_check(60)
     line = evaluate(y, ours, decisions=sample.assign(checked=truth[sample.row])).table.iloc[0]
     assert [line.mse, line.low, line.high] == pytest.approx([np.mean((ours - truth) ** 2)] * 3)
+
+
+def test_a_class_that_only_the_checks_name_counts_as_missed():
+    truth = np.array(["cat", "dog", "fox", "dog"] * 250)
+    y = np.where(truth == "fox", "dog", truth)
+    sample = evaluate(y, y).to_check(200)
+    table = evaluate(y, y, decisions=sample.assign(checked=truth[sample.row])).table
+    assert table.low[0] < 0.75 < table.high[0] < 0.85
+    assert table.set_index("label").accuracy["fox"] == 0

@@ -8,10 +8,10 @@ import pandas as pd
 
 from endebias.core.csv import typed_text
 from endebias.core.errors import EndebiasError
-from endebias.core.notices import counted, listed, notice
+from endebias.core.notices import counted, listed, notice, quietly
 from endebias.data.attributes import combined, read_attributes
 from endebias.data.cells.categories import as_text, categories, codes, identity, is_missing
-from endebias.data.checks import checked_classes, class_codes
+from endebias.data.checks import checked_classes, class_codes, new_classes
 from endebias.data.labels import evident_task, labelled_rows, quantities
 from endebias.data.limits import check_limit
 from endebias.data.table import TEXT, Table
@@ -45,7 +45,7 @@ def evaluation_of(
     seed: int,
 ) -> Evaluation:
     """Each of the `models` has a line for each row of `table`, in order."""
-    data, rows = _eval_set(table, columns.target, columns.groups, columns.task, models)
+    data, rows = _eval_set(table, columns, models, decisions)
     people = None
     if columns.fold_by:
         people = table.column(columns.fold_by).iloc[rows]
@@ -81,12 +81,12 @@ def _units(table: Table, people: pd.Series) -> np.ndarray:
 
 def _eval_set(
     whole: Table,
-    target: str,
-    groups: Sequence[str],
-    task: str | None,
+    columns: Columns,
     models: list[PredictionsTable],
+    decisions: Sequence[Matched],
 ) -> tuple[EvalSet, np.ndarray]:
     """Also gives the positions in `whole` of the rows that have a label."""
+    target, groups, task = columns.target, columns.groups, columns.task
     named = [name for model in models for name in model.classes]
     rows = labelled_rows(whole, [target], named)
     table, answers = whole.take(rows), [model.column().iloc[rows] for model in models]
@@ -102,6 +102,9 @@ def _eval_set(
     for model, column in zip(models, answers, strict=True):
         _compare_classes(model, column, table, cells, given)
         classes = _extended(classes, column)
+    for file in decisions:
+        with quietly():  # The table will show such a class, and no model learns it here.
+            classes = classes + new_classes(file.lines, file.checked, classes)
     check_limit(f"The target {cells.name!r}, with the predictions,", len(classes), "classes")
     found = []
     for model, column in zip(models, answers, strict=True):
