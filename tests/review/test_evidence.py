@@ -41,7 +41,7 @@ def test_decisions_follow_the_identifier_once_the_data_is_sorted(cli, loans):
     [
         ("row,checked\n900,yes\n", "", "'900' is no labelled row"),
         ("row,checked\n0.5,yes\n", "", "is no labelled row"),
-        ("row,checked\n0,maybe\n", "", "'maybe' is not among the classes"),
+        ("row,checked\n0,yess\n", "", "'yess' is not among the classes"),
         ("row,checked\n0,yes\n0,no\n", "", "decided twice"),
         (
             "row,label,checked\n" + "".join(f"{i},no,no\n" for i in range(9)),

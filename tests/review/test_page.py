@@ -55,7 +55,7 @@ def test_an_audit_shows_cells_as_text_and_its_download_reads_back(cli, loans, pa
     cli(AUDIT)
     page.open()
     audit = pd.read_csv("audit/audit.csv")
-    assert page.driver.title == "Label audit of loans.csv"
+    assert page.driver.title == "Audit of loans.csv"
     assert page.run("return [document.scripts.length, document.images.length]") == [2, 0]
 
     page.find("#to-overview").click()

@@ -14,6 +14,7 @@ PAGES = Path(__file__).parents[2] / "docs/tutorials"
 
 def test_checks_buy_a_clearly_better_model(cli, real_data, monkeypatch):
     rows = pd.read_csv(real_data / "real/trec_weak/data.csv.gz").query("split == 'train'")
+    rows = rows[rows.label != "ABBREVIATION"]  # So few rows would hold too few of these.
     runpy.run_path(PAGES / "get_questions.py")["write"](rows, training=800, test=400)
     page = (PAGES / "review.md").read_text(encoding="utf-8")
     for line in re.findall(r"```sh\nendebias (.*?)\n```", page):

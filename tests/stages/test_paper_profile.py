@@ -64,6 +64,7 @@ def tuned_on_faces(tmp_path, settings):
         "datasets.celeba_tuned.side": 32,
         "rates": [0.2] * 4,
         "profile.datasets": ["celeba_tuned"],
+        "profile.harder.datasets": [],
         "profile.repeats": 2,
         "profile.methods": methods,
         "profile.training.epochs": 2,

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from stages.parallel.workers import Local, Slurm
-from tests.stages.checkout import ENVIRONMENT, ROOT, Checkout
+from tests.stages.checkout import ENVIRONMENT, PROFILES, ROOT, Checkout
 from tests.stages.toy import MAKE, toy
 
 pytestmark = pytest.mark.xdist_group("cold")
@@ -29,7 +29,7 @@ def test_a_failure_stops_only_its_dependants_and_the_rest_matches_dvc_repro(cold
     assert "debias@colored_mnist-0.3-end: ran" in output
     assert "evaluate" not in output
 
-    output = warm.run(f"{PARALLEL} -S profile.jtt.lr=[0.01,0.04]")
+    output = warm.run(f"{PARALLEL} -S profile.jtt.lr={PROFILES['quick']['jtt']['lr']}")
     assert "debias" not in output
     assert not warm.stale()
     for pattern in ("metrics/**/*.csv", "data/**/*.safetensors"):

@@ -59,7 +59,7 @@ class PaperTable:
 
     def lines(self) -> Iterator[Line]:
         previous = None
-        cells = self.cells.reindex(columns=CELL).fillna("")
+        cells = self.cells.reindex(columns=CELL).astype(object).fillna("")
         for (title, has_ours), block in cells.groupby(["block", cells.ours != ""], sort=False):
             by_span = block.groupby("span", sort=False).column.unique()
             columns = [(span, column) for span, names in by_span.items() for column in names]
