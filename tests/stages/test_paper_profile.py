@@ -90,7 +90,7 @@ def test_the_last_convolution_trains_on_folds_with_one_search(tmp_path):
     assert runs.trials.tolist() == [3, 1, 3, 1]
     assert runs.auc.notna().all()
     assert "test folds pooled" in (metrics / "end_table1.md").read_text()
-    assert "Not run: JTT, END without both" in (metrics / "end_table3.md").read_text()
+    assert "Not run: JTT, END (w/o both)" in (metrics / "end_table3.md").read_text()
     assert "frozen before layer4.2.conv3" in (metrics / "mechanism/sets.md").read_text()
 
 
