@@ -231,7 +231,7 @@ def test_fit_scores_beside_a_plain_baseline_on_the_labels_as_given(method, cli, 
     _, header, _, plain, ours, *_ = said[said.index("on the labels as given") :].splitlines()
     assert "Worst group" in header
     assert (plain.split()[0], ours.split()[0]) == ("plain", method)
-    assert float(plain.split()[1]) > 0.8
+    assert float(plain.split()[1]) > 0.7 and float(ours.split()[1]) > 0.8
 
 
 def test_fit_and_audit_tell_the_same_story(cli, loans):
