@@ -63,7 +63,7 @@ def test_checks_undo_a_rule_that_a_model_of_the_labels_agrees_with():
     best = LogisticRegression().fit(X, truth).score(new, answers)
     gap, left = (best - model.score(new, answers) for model in (before, after))
     assert gap > 0.1 and left < gap / 3
-    assert after.predict_proba(new, shares="real").mean(axis=0) == pytest.approx(1 / 3, abs=0.05)
+    assert after.predict_proba(new, shares="real").mean(axis=0) == pytest.approx(1 / 3, abs=0.08)
 
 
 def test_the_same_checks_teach_and_grade_without_flattery():

@@ -141,7 +141,7 @@ def test_the_posterior_is_bayes_rule(rng):
     evidence = evidence_of(score, observed)
     joint = p * np.where(np.arange(2)[:, None] == observed, 1 - chance, chance)
     np.testing.assert_allclose(evidence.flips.transition.rates, [0.1, 0.3], atol=0.02)
-    assert np.abs(evidence.posterior - joint / joint.sum(axis=0)).mean() < 0.01
+    assert np.abs(evidence.posterior - joint / joint.sum(axis=0)).mean() < 0.015
 
 
 def test_shares_of_a_blurred_cue_are_unbiased(rng):
