@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 PARALLEL = exec $(BIN)/python -m stages.parallel --make $$PPID
 TABLE_1 = @$(if $(findstring --dry,$(ARGS)),,$(BIN)/python -m stages.show)
 
-.PHONY: setup repro repeat rehearsal paper show test lowest lint bench slice gpu
+.PHONY: setup repro repeat rehearsal paper show test lowest lint docs bench slice gpu
 
 setup: .venv/installed
 
@@ -60,6 +60,9 @@ lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+docs: setup
+	$(BIN)/mkdocs build --quiet
 
 bench: setup
 	$(BIN)/python -m benchmarks.speed

@@ -1,0 +1,704 @@
+noise: 0.2
+seed: 0
+rates:
+- 0.0
+- 0.1
+- 0.2
+- 0.3
+runtime:
+  device: auto
+  threads: 1
+  workers:
+  checkpoint_seconds: 120
+sources:
+  waterbirds: data/sources/waterbirds
+  waterbirds_dinov2: data/sources/waterbirds_dinov2
+  celeba:
+  adult: data/sources/adult
+  davis:
+  kiba:
+  chexpert:
+  pneumonia:
+  framingham:
+  real: data/sources/real
+datasets:
+  colored_mnist:
+    loader: colored_mnist
+    hidden:
+    - 64
+  colored_mnist10:
+    loader: colored_mnist
+    hidden:
+    - 64
+    options:
+      classes: 10
+      minority: 0.1
+  waterbirds:
+    loader: waterbirds
+  waterbirds_dinov2:
+    loader: waterbirds
+    backbone: facebook/dinov2-small
+  waterbirds_class_noise:
+    loader: waterbirds
+    noise_kind: by_class
+  waterbirds_input_noise:
+    loader: waterbirds
+    noise_kind: by_input
+  celeba:
+    loader: celeba
+  waterbirds_raw:
+    loader: waterbirds
+    scaled: false
+  celeba_raw:
+    loader: celeba
+    scaled: false
+  waterbirds_frozen:
+    loader: waterbirds
+    frozen: true
+  waterbirds_tuned:
+    loader: waterbirds
+    first_block: layer4.2.conv3
+    identifier_only: true
+  waterbirds_deeper:
+    loader: waterbirds
+    first_block: layer4.2
+  celeba_tuned:
+    loader: celeba
+    first_block: layer4.2.conv3
+    identifier_only: true
+  adult:
+    loader: adult
+  rand_health:
+    loader: rand_health
+    hidden:
+    - 32
+  davis:
+    loader: davis
+    hidden:
+    - 256
+    - 256
+  kiba:
+    loader: kiba
+    hidden:
+    - 256
+    - 256
+  celeba_dinov2:
+    loader: celeba
+    backbone: facebook/dinov2-small
+    side: 112
+  bank_marketing:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: age_group
+      group_is_input: true
+  compas:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: race
+      group_is_input: true
+  german_credit:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: sex
+      group_is_input: true
+  law_school:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: race
+      group_is_input: true
+  taiwan_credit:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: sex
+      group_is_input: true
+  cebab:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+      split: split
+      group: food
+      ignore:
+      - annotator
+      - all_stars
+      - original_id
+      - is_original
+  hatexplain:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+      split: split
+      group: has_identity
+      ignore:
+      - all_labels
+  music_genre:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+      split: split
+      ignore:
+      - id
+      - annotator
+      - all_labels
+  noisyag_news:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+      split: split
+      ignore:
+      - label_2
+      - label_3
+  trec_weak:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+      split: split
+      ignore:
+      - rule_votes
+  labelme:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+      split: split
+      ignore:
+      - annotator
+      - all_labels
+  banking77_llm:
+    loader: table
+    collection: real
+    options:
+      target: label
+      truth: true_label
+  bird_strikes:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: attribute
+  loan_grade:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: attribute
+  ames_prices:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: attribute
+      task: regression
+  communities_crime:
+    loader: table
+    collection: real
+    options:
+      target: label
+      group: black_share_high
+      task: regression
+      ignore:
+      - state
+two_d:
+  paper:
+    seeds: 3
+    final_models:
+    - erm
+    - jtt
+    - end
+  paper_20:
+    flipped: 0.2
+  nearest:
+    seeds: 3
+    final_models:
+    - end
+    identifier_lr: 5e-05
+    regulariser: 0.5
+  small:
+    final_models:
+    - erm
+    - jtt
+    - end
+    width: 500
+    steps: 5000
+    identifier_steps: 10000
+    identifier_lr: 0.005
+    regulariser: 0.5
+    erm_lr: 0.01
+    final_lr: 0.001
+theory:
+  features: 100
+  margin: 0.1
+  rows: 10000
+  share: 0.02
+  repeats: 5
+  rates:
+  - 0.0
+  - 0.01
+  - 0.02
+  - 0.05
+  - 0.1
+  - 0.2
+  - 0.3
+  - 0.4
+rehearsal:
+  run: []
+  side: 96
+  cases:
+    waterbirds_warm:
+      data: waterbirds
+      noise: 0.3
+      identifier:
+        temperature: 1.0
+        epochs: 5
+        epoch_steps: 75
+        batch_size: 16
+    waterbirds_cool:
+      data: waterbirds
+      noise: 0.3
+      identifier:
+        temperature: 0.1
+        epochs: 5
+        epoch_steps: 75
+        batch_size: 16
+    waterbirds_cold:
+      data: waterbirds
+      noise: 0.3
+      identifier:
+        temperature: 0.01
+        epochs: 5
+        epoch_steps: 75
+        batch_size: 16
+    davis_momentum:
+      data: davis
+      identifier:
+        lr: 0.1
+        momentum: 0.9
+        burn_in_epochs: 0
+        epochs: 3
+        rows_per_protein: 16
+    davis_no_momentum:
+      data: davis
+      identifier:
+        lr: 0.1
+        burn_in_epochs: 0
+        epochs: 10
+        rows_per_protein: 16
+    davis_burn_in:
+      data: davis
+      identifier:
+        lr: 0.1
+        burn_in_epochs: 8
+        epochs: 20
+        rows_per_protein: 16
+    davis_warm:
+      data: davis
+      identifier:
+        temperature: 1.0
+        burn_in_epochs: 8
+        epochs: 20
+        rows_per_protein: 16
+    davis_cold:
+      data: davis
+      identifier:
+        temperature: 0.01
+        burn_in_epochs: 8
+        epochs: 20
+        rows_per_protein: 16
+slice:
+  noise: 0.3
+  side: 224
+  erm:
+    epochs: 20
+  jtt:
+    first_epochs: 10
+    epochs: 12
+    epoch_steps: 375
+  identifier:
+    epochs: 25
+  end:
+    epochs: 12
+    epoch_steps: 375
+    tau:
+    - 0.05
+    - 0.15
+input_noise:
+  design:
+    additive:
+    - - -1
+      - 0.2
+    - - -1.2
+      - 0.2
+    - - -1.4
+      - 0.2
+    - - -1
+      - 0.4
+    - - -1
+      - 0.6
+    - - -1
+      - 0.8
+    berkson:
+    - - -1
+      - 1
+    - - -1.2
+      - 1
+    - - -1.4
+      - 1
+    - - -1
+      - 0.2
+    - - -1
+      - 0.5
+    - - -1
+      - 0.8
+    loss: logistic
+    repetitions: 100
+    noisy_rows: 1000
+    test_rows: 200
+  paper:
+    precise_rows: 10000
+    sizes:
+    - 5000
+    - 10000
+    - 20000
+    - 30000
+    - 40000
+    situations:
+    - - 0
+      - 0
+    - - -0.2
+      - 0.1
+    - - 0.2
+      - -0.1
+    - - -0.2
+      - -0.1
+  comparison:
+    sizes:
+    - 0
+    - 10
+    - 100
+    - 1000
+    - 10000
+    shown: 100
+    simex_draws: 4
+  bounds:
+    levels:
+    - 0.001
+    - 0.01
+    - 0.1
+    - 1
+    sizes:
+    - 30
+    - 100
+    - 1000
+    - 10000
+    repetitions: 40
+profile:
+  name: real
+  real:
+    datasets:
+    - trec_weak
+    - banking77_llm
+    - labelme
+    - music_genre
+    - noisyag_news
+    - cebab
+    - hatexplain
+    - worlds
+    - hard_worlds
+    - adult
+    - bank_marketing
+    - compas
+    - german_credit
+    - law_school
+    - taiwan_credit
+    - bird_strikes
+    - loan_grade
+    - ames_prices
+    - communities_crime
+    - waterbirds_dinov2
+    - waterbirds
+    - colored_mnist
+    reports:
+    - leaderboard
+    designed_on:
+    - waterbirds
+    - waterbirds_dinov2
+    - colored_mnist
+    repeats: 3
+    rate: 0.2
+    training_rows: 2000
+    test_rows: 6000
+    checked_rows: 200
+    contestants:
+    - plain
+    - class_balanced
+    - cleanlab
+    - group_balanced
+    - corrected
+    - robust
+    - robust_attribute
+    - robust_checked
+    cases:
+    - datasets:
+      - trec_weak
+      - banking77_llm
+      - labelme
+      - music_genre
+      - noisyag_news
+      - cebab
+      - hatexplain
+      checks:
+      - 50
+      - 200
+      - 400
+      also:
+      - robust_audit
+      - cleanlab_checked
+      - checked_alone
+      - ceiling
+      - tfidf
+    - datasets:
+      - trec_weak
+      - banking77_llm
+      - labelme
+      - music_genre
+      - noisyag_news
+      - cebab
+      - hatexplain
+      contestants:
+      - robust_random
+    - datasets:
+      - trec_weak
+      - banking77_llm
+      - labelme
+      - music_genre
+      - noisyag_news
+      - cebab
+      - hatexplain
+      repeats: 1
+      contestants:
+      - robust_ceiling
+    - datasets:
+      - labelme
+      - music_genre
+      contestants:
+      - majority_vote
+      - crowdlab
+      - robust_annotators
+    - datasets:
+      - worlds
+      repeats: 200
+      contestants:
+      - class_balanced
+      - robust
+    - datasets:
+      - worlds
+      - hard_worlds
+      repeats: 30
+      contestants:
+      - class_balanced
+      - group_balanced
+      - corrected
+      - robust
+      - robust_attribute
+      - robust_checked
+    - datasets:
+      - adult
+      - bank_marketing
+      - compas
+      - german_credit
+      - law_school
+      - taiwan_credit
+      flips:
+      - as_observed
+      also:
+      - lightgbm
+      - skrub
+    - datasets:
+      - adult
+      - bank_marketing
+      - compas
+      - german_credit
+      - law_school
+      - taiwan_credit
+      flips:
+      - by_group
+      also:
+      - robust_audit
+      - logit_adjustment
+      - threshold_optimizer
+    - datasets:
+      - waterbirds
+      - waterbirds_dinov2
+      flips:
+      - as_observed
+      - symmetric
+      rates:
+      - 0.1
+      - 0.3
+      training_rows: 8000
+      repeats: 2
+      contestants:
+      - class_balanced
+      - group_balanced
+      - robust
+      - robust_attribute
+    - datasets:
+      - colored_mnist
+      flips:
+      - symmetric
+      rates:
+      - 0.3
+      training_rows: 8000
+      contestants:
+      - class_balanced
+      - group_balanced
+      - robust
+      - robust_attribute
+    - study: files
+      datasets:
+      - bird_strikes
+      - loan_grade
+      - ames_prices
+      flips:
+      - as_observed
+      training_rows: 6000
+      repeats: 2
+      contestants:
+      - lightgbm
+      - skrub
+      - robust
+    - datasets:
+      - communities_crime
+      - ames_prices
+      - german_credit
+      - bank_marketing
+      - law_school
+      - taiwan_credit
+      - compas
+      quantities:
+        german_credit: credit-amount
+        bank_marketing: balance
+        law_school: zgpa
+        taiwan_credit: BILL_AMT1
+        compas: priors_count
+      flips:
+      - as_observed
+      - tenfold
+      - placeholder
+      - shifted
+      - mixed
+      rates:
+      - 0.1
+      repeats: 1
+      contestants:
+      - least_squares
+      - huber
+      - huber_trees
+      - cleanlab_regression
+      - robust
+    - datasets:
+      - communities_crime
+      - ames_prices
+      - german_credit
+      - bank_marketing
+      - law_school
+      - taiwan_credit
+      - compas
+      quantities:
+        german_credit: credit-amount
+        bank_marketing: balance
+        law_school: zgpa
+        taiwan_credit: BILL_AMT1
+        compas: priors_count
+      flips:
+      - shifted
+      - mixed
+      rates:
+      - 0.1
+      repeats: 1
+      contestants:
+      - robust_checked
+      checks:
+      - 30
+    - study: claims
+      datasets:
+      - trec_weak
+      - banking77_llm
+      - labelme
+      - music_genre
+      - noisyag_news
+      - cebab
+      - hatexplain
+      repeats: 72
+      contestants:
+      - evaluate
+      - random_sample
+      - ppi
+    - study: claims
+      datasets:
+      - trec_weak
+      - labelme
+      - noisyag_news
+      - cebab
+      - hatexplain
+      training_rows: 600
+      repeats: 12
+      contestants:
+      - robust_checked
+    - study: measurements
+      datasets:
+      - adult
+      - compas
+      - law_school
+      flips:
+      - symmetric
+      repeats: 2
+      contestants:
+      - class_balanced
+      - robust
+  backbone: timm/resnet50.a1_in1k
+  full_networks: false
+  reports: []
+  side_reports:
+    regression: []
+    two_d: []
+    input_images: []
+  datasets: []
+  harder:
+    datasets: []
+    rates: []
+  methods:
+    baselines: []
+    end: []
+    ablations: []
+    robust: []
+  inferred_rules: []
+  two_d: []
+  mechanism:
+    cases: []
+    reports: []
+  regression:
+    datasets: []
+    methods:
+      baselines: []
+      end: []
