@@ -75,4 +75,6 @@ def test_fit_and_audit_work_without_the_extras(route, method, loans, tmp_path):
         assert said.startswith(str(site))
     assert re.search(r"\d+ mislabelled", said)
     assert (tmp_path / "model/weights.safetensors").is_file()
-    assert "How many labels are wrong" in (tmp_path / "audit/report.html").read_text(encoding="utf-8")
+    assert "How many labels are wrong" in (tmp_path / "audit/report.html").read_text(
+        encoding="utf-8"
+    )

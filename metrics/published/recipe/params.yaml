@@ -490,6 +490,9 @@ profile:
     temperature: 1.0
     epochs: 50
     evaluate_every: 5
+    per_dataset:
+    - dataset: celeba_raw
+      regulariser: 0.6
   tau:
   - 0.01
   - 0.05
